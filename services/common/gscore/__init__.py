@@ -1,0 +1,1 @@
+"""Scores what language models write in Chinese."""

@@ -1,0 +1,34 @@
+"""The one table between gscore's errors and gRPC and HTTP status codes."""
+
+from typing import NamedTuple
+
+import grpc
+
+from gscore import errors
+
+
+class Status(NamedTuple):
+    grpc: grpc.StatusCode
+    http: int
+
+
+_STATUSES: dict[type[errors.GscoreError], Status] = {
+    errors.InvalidInputError: Status(grpc.StatusCode.INVALID_ARGUMENT, 400),
+    errors.NotFoundError: Status(grpc.StatusCode.NOT_FOUND, 404),
+    errors.ConflictError: Status(grpc.StatusCode.FAILED_PRECONDITION, 409),
+    errors.UnauthenticatedError: Status(grpc.StatusCode.UNAUTHENTICATED, 401),
+    errors.PermissionDeniedError: Status(grpc.StatusCode.PERMISSION_DENIED, 403),
+    errors.OverloadedError: Status(grpc.StatusCode.RESOURCE_EXHAUSTED, 429),
+    errors.UnavailableError: Status(grpc.StatusCode.UNAVAILABLE, 503),
+    errors.DeadlineExceededError: Status(grpc.StatusCode.DEADLINE_EXCEEDED, 504),
+    errors.GscoreError: Status(grpc.StatusCode.INTERNAL, 500),
+}
+_ERRORS = {status.grpc: error for error, status in _STATUSES.items()}
+
+
+def status_of(error: errors.GscoreError) -> Status:
+    return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+
+
+def error_from_rpc(code: grpc.StatusCode, message: str) -> errors.GscoreError:
+    return _ERRORS.get(code, errors.GscoreError)(message)

@@ -1,0 +1,1 @@
+"""Stubs generated from protos/gscore/v1 by `make stubs`."""

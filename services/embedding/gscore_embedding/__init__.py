@@ -1,0 +1,1 @@
+"""The embedding service: sliding-window similarity of text pairs."""

@@ -1,0 +1,1 @@
+"""The mathparse service: finds and judges the final answer of a maths solution."""

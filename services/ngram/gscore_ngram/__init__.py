@@ -1,0 +1,1 @@
+"""The ngram service: BLEU-4, ROUGE-2 and chrF of text pairs."""

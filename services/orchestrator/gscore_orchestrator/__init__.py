@@ -1,0 +1,1 @@
+"""The orchestrator: asks models, calls the metric services and makes the results."""
