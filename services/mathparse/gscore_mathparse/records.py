@@ -1,0 +1,47 @@
+"""What the judge is given and what it returns."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Pair:
+    """An answer and what it is judged against. The fields are those of the proto's SolutionPair."""
+
+    answer: str = ""
+    final_answer: str = ""
+    reference: str = ""
+    question: str = ""
+    prompt: str = ""
+    bare_number: bool = False
+
+
+class Reason(StrEnum):
+    """Why a final answer was accepted or not. docs/maths.md explains each."""
+
+    SAME_TEXT = "same_text"
+    EQUAL = "equal"
+
+    NO_ANSWER = "no_answer"
+    DIFFERENT_VALUE = "different_value"
+    TOO_COMPLEX = "too_complex"
+
+    @property
+    def accepted(self) -> bool:
+        return self in (Reason.SAME_TEXT, Reason.EQUAL)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: Reason = Reason.NO_ANSWER
+    exact: bool = False
+    extracted: str = ""
+    followed_format: bool = False
+    answer_steps: str = ""
+    reference_steps: str = ""
+    reference_error: str = ""
+    """When set, the other fields mean nothing."""
+
+    @property
+    def equivalent(self) -> bool:
+        return self.reason.accepted
