@@ -1,0 +1,83 @@
+"""Loads a model from a folder or the hub."""
+
+import logging
+import os
+import re
+import warnings
+from pathlib import Path
+
+import torch
+import transformers
+from sentence_transformers import SentenceTransformer
+
+from gscore.errors import GscoreError, InvalidInputError
+from gscore_embedding.encoder import Encoder
+from gscore_embedding.fingerprint import fingerprint
+from gscore_embedding.precision import with_precision
+from gscore_embedding.settings import EmbeddingSettings
+from gscore_embedding.tokeniser import Tokeniser
+from gscore_embedding.windows import stride_of
+
+_MAX_CAUSE_CHARS = 200
+
+
+def load_encoder(settings: EmbeddingSettings) -> Encoder:
+    device = _device(settings.embedding_device)
+    _quieten_libraries()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            encoder = _load(settings.embedding_model, device)
+    except Exception as error:  # the libraries raise nearly every kind for a missing or damaged file
+        raise GscoreError(
+            f"cannot load the embedding model {settings.embedding_model} ({_cause(error)}). "
+            "Give --embedding-model another model's name or a local folder that holds the model, or, if "
+            "huggingface.co is out of reach, set HF_ENDPOINT to a mirror."
+        ) from error
+    return with_precision(encoder, settings.embedding_precision)
+
+
+def _load(source: str, device: torch.device) -> Encoder:
+    folder = Path(source).expanduser()
+    is_local = folder.is_dir()
+    model = SentenceTransformer(
+        str(folder) if is_local else source,
+        device="cpu",
+        local_files_only=is_local,
+        trust_remote_code=False,
+        model_kwargs={"dtype": torch.float32},
+    ).eval()
+    tokeniser = Tokeniser(model)
+    name = re.sub(r"[|@\s]", "_", Path(os.path.abspath(folder)).name)  # noqa: PTH100 (a link keeps its name)
+    signature = (
+        f"embedding:{name}@{fingerprint(model, tokeniser.description())}"
+        f"|window:{tokeniser.width}|stride:{stride_of(tokeniser.width)}"
+    )
+    encoder = Encoder(model.to(device), tokeniser, signature, device)
+    encoder.encode(tokeniser.windows(["a"])[0])  # a model that cannot run fails now, and not on a request
+    return encoder
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InvalidInputError(f"GSCORE_EMBEDDING_DEVICE: cannot use {name} ({_cause(error)})") from error
+    if device.type == "cuda":
+        # cuDNN's attention builds a plan for each new shape, and few batches share one. The flash and
+        # memory-efficient kernels, which remain, are fused too.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+    return device
+
+
+def _quieten_libraries() -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for library in ("sentence_transformers", "huggingface_hub"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+
+
+def _cause(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return first_line[:_MAX_CAUSE_CHARS].rstrip(". ") or type(error).__name__

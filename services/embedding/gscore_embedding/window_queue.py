@@ -1,0 +1,99 @@
+"""The windows that wait for the model, and which of them go next."""
+
+import heapq
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import cycle
+
+from prometheus_client import Gauge
+
+from gscore_embedding.windows import Window, token_count
+
+QUEUED_TOKENS = Gauge("gscore_embedding_queued_tokens", "Text tokens that wait for the model.")
+
+# A batch ends once this share of the budget has gone on padding: about the cost of one more pass.
+_PADDING_SHARE = 1 / 16
+
+
+@dataclass(eq=False)
+class Job:
+    """The windows of one request that are still in the queue, shortest first."""
+
+    windows: list[Window] = field(default_factory=list)
+
+
+class WindowQueue:
+    def __init__(self, batch_tokens: int, special_tokens: int) -> None:
+        self._batch_tokens = batch_tokens
+        self._special_tokens = special_tokens
+        self._jobs: dict[Job, None] = {}  # oldest first
+        self._wanted_by: dict[Window, list[Job]] = {}
+        # The smallest job goes first so that it does not wait, and the oldest so that it cannot starve.
+        self._leaders = cycle((self._smallest, self._oldest))
+
+    def __bool__(self) -> bool:
+        return bool(self._jobs)
+
+    def add(self, windows: Iterable[Window]) -> Job:
+        """Takes distinct windows. One that several jobs want goes when the first of them gets to it."""
+        job = Job(sorted(windows, key=_order))
+        QUEUED_TOKENS.inc(sum(token_count(window) for window in job.windows if window not in self._wanted_by))
+        for window in job.windows:
+            self._wanted_by.setdefault(window, []).append(job)
+        if job.windows:
+            self._jobs[job] = None
+        return job
+
+    def withdraw(self, job: Job) -> None:
+        """Drops the job's windows, except those that another job wants."""
+        dropped = 0
+        for window in job.windows:
+            self._wanted_by[window].remove(job)
+            if not self._wanted_by[window]:
+                del self._wanted_by[window]
+                dropped += token_count(window)
+        QUEUED_TOKENS.dec(dropped)
+        job.windows.clear()
+        self._jobs.pop(job, None)
+
+    def take_batch(self) -> list[Window]:
+        """The leading job's longest window, and those of any job that come closest to it in length."""
+        leader = next(self._leaders)()
+        longest = leader.windows[-1]
+        rows = self._batch_tokens // (token_count(longest) + self._special_tokens)
+        jobs = [leader, *(job for job in self._jobs if job is not leader)]
+        batch = {longest: None}
+        padding = 0
+        for window in heapq.merge(*(_down_from(job, longest) for job in jobs), key=len, reverse=True):
+            if window in batch:
+                continue
+            padding += token_count(longest) - token_count(window)
+            if len(batch) >= rows or padding > self._batch_tokens * _PADDING_SHARE:
+                break
+            batch[window] = None
+        for window in batch:
+            self._remove(window)
+        QUEUED_TOKENS.dec(sum(map(token_count, batch)))
+        return list(batch)
+
+    def _remove(self, window: Window) -> None:
+        for job in self._wanted_by.pop(window):
+            del job.windows[bisect_right(job.windows, _order(window), key=_order) - 1]
+            if not job.windows:
+                del self._jobs[job]
+
+    def _smallest(self) -> Job:
+        return min(self._jobs, key=lambda job: len(job.windows))
+
+    def _oldest(self) -> Job:
+        return next(iter(self._jobs))
+
+
+def _order(window: Window) -> tuple[int, Window]:
+    return len(window), window
+
+
+def _down_from(job: Job, longest: Window) -> Iterator[Window]:
+    for index in reversed(range(bisect_right(job.windows, len(longest), key=len))):
+        yield job.windows[index]

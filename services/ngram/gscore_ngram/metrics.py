@@ -1,0 +1,46 @@
+"""BLEU-4, ROUGE-2 and chrF from counts, one score in 0..1 for each pair."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gscore_ngram.counts import Counts, Integers
+
+Floats = NDArray[np.float64]
+
+WORD_ORDERS = 4
+CHARACTER_ORDERS = 6
+_CHRF_BETA = 2
+
+
+def bleu4(words: Counts) -> Floats:
+    """sacrebleu's sentence BLEU, with `exp` smoothing and effective order."""
+    present = words.answer > 0
+    unmatched = words.matched == 0
+    # Each order without a match is credited half as much as the one before.
+    credit = np.where(unmatched, 0.5 ** unmatched.cumsum(axis=1), words.matched)
+    log_precisions = np.log(np.where(present, _ratio(credit, words.answer), 1))
+    log_brevity = np.minimum(0, 1 - _ratio(words.reference[:, 0], words.answer[:, 0]))
+    scores = np.exp(log_brevity + _ratio(log_precisions.sum(axis=1), present.sum(axis=1)))
+    return np.where(unmatched[:, 0], 0.0, scores)
+
+
+def rouge2(words: Counts) -> Floats:
+    """F1 of word bigrams. Where neither text has a bigram, 1 for the same word."""
+    bigrams = words.answer[:, 1] + words.reference[:, 1]
+    return np.where(bigrams > 0, _ratio(2 * words.matched[:, 1], bigrams), words.matched[:, 0])
+
+
+def chrf(characters: Counts) -> Floats:
+    """sacrebleu's chrF: precision and recall are averaged over the orders that both texts have."""
+    orders = ((characters.answer > 0) & (characters.reference > 0)).sum(axis=1)
+    precision = _ratio(_ratio(characters.matched, characters.answer).sum(axis=1), orders)
+    recall = _ratio(_ratio(characters.matched, characters.reference).sum(axis=1), orders)
+    weight = _CHRF_BETA**2
+    return np.minimum(_ratio((1 + weight) * precision * recall, weight * precision + recall), 1)
+
+
+def _ratio(above: Floats | Integers, below: Floats | Integers) -> Floats:
+    """0 where `below` is 0."""
+    quotients = np.zeros(above.shape)
+    np.divide(above, below, out=quotients, where=below > 0)
+    return quotients

@@ -1,0 +1,19 @@
+"""What the service takes and gives. Tuples, since they cross to the workers by the thousand."""
+
+from typing import NamedTuple
+
+
+class Pair(NamedTuple):
+    answer: str
+    reference: str
+    chrf_only: bool = False
+
+    @property
+    def characters(self) -> int:
+        return len(self.answer) + len(self.reference)
+
+
+class Scores(NamedTuple):
+    chrf: float
+    bleu4: float | None = None
+    rouge2: float | None = None

@@ -1,0 +1,25 @@
+"""Scores a batch of pairs in this process."""
+
+from collections.abc import Sequence
+
+from gscore_ngram import metrics
+from gscore_ngram.counts import count_characters, count_words
+from gscore_ngram.pairs import Pair, Scores
+from gscore_ngram.words import Segmenter
+
+
+def score(pairs: Sequence[Pair], segmenter: Segmenter) -> list[Scores]:
+    characters = count_characters(
+        [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
+    )
+    segmented = [pair for pair in pairs if not pair.chrf_only]
+    words = count_words(
+        [segmenter.words(pair.answer) for pair in segmented],
+        [segmenter.words(pair.reference) for pair in segmented],
+        metrics.WORD_ORDERS,
+    )
+    word_scores = zip(metrics.bleu4(words).tolist(), metrics.rouge2(words).tolist(), strict=True)
+    return [
+        Scores(chrf) if pair.chrf_only else Scores(chrf, *next(word_scores))
+        for pair, chrf in zip(pairs, metrics.chrf(characters).tolist(), strict=True)
+    ]

@@ -1,0 +1,46 @@
+"""NgramService over gRPC."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+
+from gscore.cpus import available_cpus
+from gscore.interceptor import Context
+from gscore.limits import check_batch, check_texts
+from gscore.serving import Service
+from gscore.v1 import ngram_pb2, ngram_pb2_grpc
+from gscore_ngram.pairs import Pair
+from gscore_ngram.pool import Pool, open_pool
+
+
+class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._signature = f"words:jieba-{version('jieba')}"
+
+    async def Info(
+        self, request: ngram_pb2.NgramServiceInfoRequest, context: Context
+    ) -> ngram_pb2.NgramServiceInfoResponse:
+        return ngram_pb2.NgramServiceInfoResponse(signature=self._signature)
+
+    async def Score(
+        self, request: ngram_pb2.NgramServiceScoreRequest, context: Context
+    ) -> ngram_pb2.NgramServiceScoreResponse:
+        check_batch(request.pairs)
+        pairs = [Pair(pair.answer, pair.reference, pair.chrf_only) for pair in request.pairs]
+        check_texts(text for pair in pairs for text in (pair.answer, pair.reference))
+        response = ngram_pb2.NgramServiceScoreResponse(signature=self._signature)
+        for scores in await self._pool.score(pairs):
+            response.scores.add(bleu4=scores.bleu4, rouge2=scores.rouge2, chrf=scores.chrf)
+        return response
+
+
+@asynccontextmanager
+async def open_service() -> AsyncIterator[Service]:
+    """The service, with a worker process for each core that it may use."""
+    async with open_pool(available_cpus()) as pool:
+        yield Service(
+            ngram_pb2.DESCRIPTOR.services_by_name["NgramService"].full_name,
+            partial(ngram_pb2_grpc.add_NgramServiceServicer_to_server, NgramServicer(pool)),
+        )

@@ -1,0 +1,39 @@
+"""Splits text into jieba's words."""
+
+from functools import lru_cache
+
+import jieba
+
+_SHORT_CLAUSE_CHARS = 64
+_SHORT_CLAUSES_KEPT = 2**17  # about 40 MB, and room for all the references of CG-Eval
+_LONG_CLAUSES_KEPT = 32
+
+
+class Segmenter:
+    """Accurate mode with the HMM, on the default dictionary.
+
+    jieba segments each run of letters, digits and Chinese characters (a clause, here) by itself, so
+    remembering clauses changes no result. It covers repeated texts, stock phrases and looping answers.
+    """
+
+    def __init__(self) -> None:
+        # Left to itself, jieba would load whatever `jieba.cache` it finds in the temp folder.
+        tokenizer = jieba.Tokenizer()
+        tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+        tokenizer.initialized = True
+
+        def spaced(clause: str) -> str:
+            return " ".join(tokenizer.cut(clause))
+
+        self._short = lru_cache(_SHORT_CLAUSES_KEPT)(spaced)
+        self._long = lru_cache(_LONG_CLAUSES_KEPT)(spaced)
+
+    def words(self, text: str) -> list[str]:
+        """Whitespace is dropped."""
+        pieces = jieba.re_han_default.split(text)
+        pieces[::2] = map(" ".join, pieces[::2])  # between clauses, each character is a word
+        pieces[1::2] = [
+            self._short(clause) if len(clause) <= _SHORT_CLAUSE_CHARS else self._long(clause)
+            for clause in pieces[1::2]
+        ]
+        return " ".join(pieces).split()
