@@ -23,26 +23,31 @@ _SERVICE_CONFIG = {
     ],
 }
 
-OPTIONS: list[tuple[str, str | int]] = [
+_OPTIONS: list[tuple[str, str | int]] = [
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     # The defaults, 30 s and 120 s, would leave a new or restarted replica idle that long.
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.max_reconnect_backoff_ms", 2000),
+    # A peer whose machine dies closes nothing; without pings its calls would hang for ever.
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
 
 
-def tls_credentials(ca_file: Path | None) -> grpc.ChannelCredentials:
-    """Trusts the certificates in `ca_file`, or the usual public ones."""
-    return grpc.ssl_channel_credentials(ca_file.read_bytes() if ca_file else None)
+def credentials(tls: bool, ca_file: str | Path | None) -> grpc.ChannelCredentials | None:
+    """None for plain text. A `ca_file` implies TLS, and is trusted in place of the public authorities."""
+    if ca_file:
+        return grpc.ssl_channel_credentials(Path(ca_file).read_bytes())
+    return grpc.ssl_channel_credentials() if tls else None
 
 
-def async_channel(target: str, credentials: grpc.ChannelCredentials | None = None) -> grpc.aio.Channel:
-    if credentials:
-        return grpc.aio.secure_channel(target, credentials, OPTIONS)
-    return grpc.aio.insecure_channel(target, OPTIONS)
+def async_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> grpc.aio.Channel:
+    if tls:
+        return grpc.aio.secure_channel(target, tls, _OPTIONS)
+    return grpc.aio.insecure_channel(target, _OPTIONS)
 
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
     """Call metadata that carries the token."""
-    return (("authorization", f"Bearer {token}"),) if token else ()
+    return (("authorization", f"Bearer {token.strip()}"),) if token else ()

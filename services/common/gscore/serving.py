@@ -87,17 +87,23 @@ async def listening(services: Sequence[Service], endpoint: Endpoint) -> AsyncIte
         yield address
 
 
-async def until_terminated() -> None:
-    """Returns on SIGTERM or SIGINT."""
+async def until_terminated(announce: Callable[[], None]) -> None:
+    """Returns on SIGTERM or SIGINT. Calls `announce` once those would be handled."""
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    announce()
     await stop.wait()
 
 
 def _server(endpoint: Endpoint) -> grpc.aio.Server:
-    # With port sharing on, a second server would silently take half of the first one's calls.
-    options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)]
+    options = [
+        # With port sharing on, a second server would silently take half of the first one's calls.
+        ("grpc.so_reuseport", 0),
+        ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+        # Clients ping during long calls; by default that would get them disconnected.
+        ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+    ]
     if endpoint.max_connection_age is not None:
         options.append(("grpc.max_connection_age_ms", int(endpoint.max_connection_age * 1000)))
     return grpc.aio.server(interceptors=[ServingInterceptor(endpoint.tokens)], options=options)

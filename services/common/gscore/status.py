@@ -24,6 +24,8 @@ _STATUSES: dict[type[errors.GscoreError], Status] = {
     errors.GscoreError: Status(grpc.StatusCode.INTERNAL, 500),
 }
 _ERRORS = {status.grpc: error for error, status in _STATUSES.items()}
+# A server that stops cancels the calls it could not finish.
+_ERRORS[grpc.StatusCode.CANCELLED] = errors.UnavailableError
 
 
 def status_of(error: errors.GscoreError) -> Status:

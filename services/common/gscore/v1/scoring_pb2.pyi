@@ -20,16 +20,30 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class ScoringServiceInfoRequest(_message.Message):
-    """Takes no arguments."""
+    """The work to describe the scorer for."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    TYPES_FIELD_NUMBER: _builtins.int
+    WINDOW_AGGREGATION_FIELD_NUMBER: _builtins.int
+    MATH_MATCH_FIELD_NUMBER: _builtins.int
+    window_aggregation: _builtins.str
+    """As in ScoringServiceScoreRequest."""
+    math_match: _builtins.str
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Question types, as in ScoringItem; defaults to all."""
+
     def __init__(
         self,
+        *,
+        types: _abc.Iterable[_builtins.str] | None = ...,
+        window_aggregation: _builtins.str = ...,
+        math_match: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["math_match", b"math_match", "types", b"types", "window_aggregation", b"window_aggregation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -45,9 +59,9 @@ class ScoringServiceInfoResponse(_message.Message):
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
-    """The signature of a batch that holds both text and maths."""
+    """The signature of a batch that holds these types."""
     device: _builtins.str
-    """Where the embedding model runs, such as "cpu" or "cuda"."""
+    """Where the embedding model runs, such as "cpu" or "cuda"; empty for maths alone."""
     precision: _builtins.str
     """Such as "float32" or "float16"."""
     def __init__(
@@ -281,3 +295,56 @@ class ScoringServiceScoreResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoringServiceScoreResponse: _TypeAlias = ScoringServiceScoreResponse  # noqa: Y015
+
+@_typing.final
+class ScoringServiceScoreStreamRequest(_message.Message):
+    """One batch of a stream. The fields are those of ScoringServiceScoreRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    WINDOW_AGGREGATION_FIELD_NUMBER: _builtins.int
+    MATH_MATCH_FIELD_NUMBER: _builtins.int
+    window_aggregation: _builtins.str
+    math_match: _builtins.str
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoringItem]: ...
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___ScoringItem] | None = ...,
+        window_aggregation: _builtins.str = ...,
+        math_match: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "math_match", b"math_match", "window_aggregation", b"window_aggregation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoringServiceScoreStreamRequest: _TypeAlias = ScoringServiceScoreStreamRequest  # noqa: Y015
+
+@_typing.final
+class ScoringServiceScoreStreamResponse(_message.Message):
+    """The scores of one batch. The fields are those of ScoringServiceScoreResponse."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    signature: _builtins.str
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemScore]: ...
+    def __init__(
+        self,
+        *,
+        signature: _builtins.str = ...,
+        scores: _abc.Iterable[Global___ItemScore] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoringServiceScoreStreamResponse: _TypeAlias = ScoringServiceScoreStreamResponse  # noqa: Y015

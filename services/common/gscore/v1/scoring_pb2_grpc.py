@@ -45,6 +45,11 @@ class ScoringServiceStub:
                 request_serializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreRequest.SerializeToString,
                 response_deserializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreResponse.FromString,
                 _registered_method=True)
+        self.ScoreStream = channel.stream_stream(
+                '/gscore.v1.ScoringService/ScoreStream',
+                request_serializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamRequest.SerializeToString,
+                response_deserializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamResponse.FromString,
+                _registered_method=True)
 
 
 class ScoringServiceServicer:
@@ -52,7 +57,7 @@ class ScoringServiceServicer:
     """
 
     def Info(self, request, context):
-        """Describes the scorer. It needs all three metric services.
+        """Describes the scorer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -60,6 +65,14 @@ class ScoringServiceServicer:
 
     def Score(self, request, context):
         """Scores a batch. A bad item gets its own error and spares the others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScoreStream(self, request_iterator, context):
+        """Scores any number of batches, with one reply each, in order. A busy server slows the stream
+        down instead of refusing it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -77,6 +90,11 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     servicer.Score,
                     request_deserializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreRequest.FromString,
                     response_serializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreResponse.SerializeToString,
+            ),
+            'ScoreStream': grpc.stream_stream_rpc_method_handler(
+                    servicer.ScoreStream,
+                    request_deserializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamRequest.FromString,
+                    response_serializer=gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +152,33 @@ class ScoringService:
             '/gscore.v1.ScoringService/Score',
             gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreRequest.SerializeToString,
             gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreStream(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/gscore.v1.ScoringService/ScoreStream',
+            gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamRequest.SerializeToString,
+            gscore_dot_v1_dot_scoring__pb2.ScoringServiceScoreStreamResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -34,9 +34,13 @@ class ScoringServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ScoringServiceAsyncStub: ...
     Info: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ScoringServiceInfoRequest, _scoring_pb2.ScoringServiceInfoResponse]
-    """Describes the scorer. It needs all three metric services."""
+    """Describes the scorer."""
     Score: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ScoringServiceScoreRequest, _scoring_pb2.ScoringServiceScoreResponse]
     """Scores a batch. A bad item gets its own error and spares the others."""
+    ScoreStream: _grpc.StreamStreamMultiCallable[_scoring_pb2.ScoringServiceScoreStreamRequest, _scoring_pb2.ScoringServiceScoreStreamResponse]
+    """Scores any number of batches, with one reply each, in order. A busy server slows the stream
+    down instead of refusing it.
+    """
 
 @_typing.type_check_only
 class ScoringServiceAsyncStub(ScoringServiceStub):
@@ -44,9 +48,13 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Info: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ScoringServiceInfoRequest, _scoring_pb2.ScoringServiceInfoResponse]  # type: ignore[assignment]
-    """Describes the scorer. It needs all three metric services."""
+    """Describes the scorer."""
     Score: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ScoringServiceScoreRequest, _scoring_pb2.ScoringServiceScoreResponse]  # type: ignore[assignment]
     """Scores a batch. A bad item gets its own error and spares the others."""
+    ScoreStream: _aio.StreamStreamMultiCallable[_scoring_pb2.ScoringServiceScoreStreamRequest, _scoring_pb2.ScoringServiceScoreStreamResponse]  # type: ignore[assignment]
+    """Scores any number of batches, with one reply each, in order. A busy server slows the stream
+    down instead of refusing it.
+    """
 
 class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
     """Scores answers against references that the caller supplies."""
@@ -57,7 +65,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.ScoringServiceInfoRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ScoringServiceInfoResponse, _abc.Awaitable[_scoring_pb2.ScoringServiceInfoResponse]]:
-        """Describes the scorer. It needs all three metric services."""
+        """Describes the scorer."""
 
     @_abc_1.abstractmethod
     def Score(
@@ -66,5 +74,15 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ScoringServiceScoreResponse, _abc.Awaitable[_scoring_pb2.ScoringServiceScoreResponse]]:
         """Scores a batch. A bad item gets its own error and spares the others."""
+
+    @_abc_1.abstractmethod
+    def ScoreStream(
+        self,
+        request_iterator: _MaybeAsyncIterator[_scoring_pb2.ScoringServiceScoreStreamRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_scoring_pb2.ScoringServiceScoreStreamResponse], _abc.AsyncIterator[_scoring_pb2.ScoringServiceScoreStreamResponse]]:
+        """Scores any number of batches, with one reply each, in order. A busy server slows the stream
+        down instead of refusing it.
+        """
 
 def add_ScoringServiceServicer_to_server(servicer: ScoringServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,1 @@
+"""The scoring API, over gRPC and HTTP."""

@@ -1,0 +1,69 @@
+"""The scoring API apart from its transport: options, limits and counting."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import Protocol, TypeVar
+
+from prometheus_client import Counter
+
+from gscore.errors import InvalidInputError
+from gscore.limits import check_batch
+from gscore.records import Item, ScorerInfo, Scores
+from gscore_orchestrator.api.admission import Admission
+from gscore_orchestrator.questions.records import QuestionType
+from gscore_orchestrator.scoring.scorer import ServiceScorer
+
+ITEMS = Counter("gscore_scoring_items", "Items scored for API callers.", ["outcome"])
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Options(Protocol):
+    """A request's overrides of the server's settings; empty for none."""
+
+    @property
+    def window_aggregation(self) -> str: ...
+
+    @property
+    def math_match(self) -> str: ...
+
+
+class ScoringApi:
+    def __init__(self, scorer: ServiceScorer, admission: Admission) -> None:
+        self._scorer = scorer
+        self._admission = admission
+
+    async def info(self, types: Sequence[str], options: Options) -> ScorerInfo:
+        return await self._scorer_for(options).info(types or QuestionType)
+
+    async def score(
+        self, items: Sequence[Item], options: Options, *, timeout: float | None = None, wait: bool = False
+    ) -> Scores:
+        """With `wait`, a busy server delays the batch instead of refusing it."""
+        check_batch(items)
+        deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
+        scorer = replace(self._scorer_for(options), deadline=deadline)
+        async with self._admission.holding(items, wait=wait):
+            scores = await scorer.score(items)
+        for score in scores:
+            ITEMS.labels("invalid" if score.error else "scored").inc()
+        return scores
+
+    def _scorer_for(self, options: Options) -> ServiceScorer:
+        return replace(
+            self._scorer,
+            window_aggregation=_chosen(
+                "window_aggregation", options.window_aggregation, self._scorer.window_aggregation
+            ),
+            math_match=_chosen("math_match", options.math_match, self._scorer.math_match),
+        )
+
+
+def _chosen(field: str, value: str, default: Choice) -> Choice:
+    choices = type(default)
+    try:
+        return choices(value or default)
+    except ValueError:
+        raise InvalidInputError(f"{field} must be {' or '.join(choices)}") from None

@@ -1,0 +1,30 @@
+"""Reads and checks a command's input files, so that every problem is reported before any work starts."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from gscore_orchestrator.questions.answer_file import read_answers
+from gscore_orchestrator.questions.problems import Problems
+from gscore_orchestrator.questions.question_file import read_questions
+from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.questions.tables import InputFile
+from gscore_orchestrator.scoring.evaluation import check_references
+from gscore_orchestrator.scoring.scorer import Scorer
+
+
+@asynccontextmanager
+async def checked_input(
+    scorer: Scorer, question_file: Path | None, answer_files: Sequence[Path] = ()
+) -> AsyncIterator[tuple[list[Question], AnswerSheet]]:
+    """Without a question file, the questions come from the answer files."""
+    problems = Problems()
+    sources = [question_file] if question_file else answer_files
+    questions = read_questions([InputFile.at(path) for path in sources], problems)
+    await check_references(scorer, questions, problems)
+    with AnswerSheet() as answers:
+        for path in answer_files:
+            read_answers(InputFile.at(path), questions, answers, problems)
+        problems.raise_if_any()
+        yield questions, answers

@@ -1,0 +1,44 @@
+"""The list of commands, and the one place where errors become exit codes."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+# gRPC's own log lines repeat what the errors say, less clearly. It reads this on import.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+
+import typer
+
+from gscore.errors import GscoreError, InvalidInputError
+from gscore_orchestrator.cli import check, score, serve
+from gscore_orchestrator.cli.terminal import ExitCode, say
+
+# Typer's own tracebacks can show local variables, and so keys.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(score.score)
+app.command()(check.check)
+app.command()(serve.serve)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gscore {version('gscore')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _describe(
+    _: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Scores what language models write in Chinese, by the CG-Eval benchmark."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="gscore")
+    except (GscoreError, OSError) as error:
+        say(f"Error: {error}", style="red")
+        sys.exit(ExitCode.BAD_INPUT if isinstance(error, InvalidInputError) else ExitCode.FAILED)

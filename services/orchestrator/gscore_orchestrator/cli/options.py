@@ -1,0 +1,37 @@
+"""Options that several commands share. None defers to the GSCORE_ variable, then to the default."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gscore_orchestrator import settings
+from gscore_orchestrator.settings import Language
+
+_SCORING = "Scoring"
+
+Out = Annotated[Path, Option(help="Folder for the results.", file_okay=False, metavar="DIR")]
+EmbeddingModel = Annotated[
+    str | None,
+    Option(
+        help="A sentence-transformers model or a local folder.",
+        show_default="GanymedeNil/text2vec-large-chinese",
+        rich_help_panel=_SCORING,
+    ),
+]
+WindowAggregation = Annotated[
+    settings.WindowAggregation | None,
+    Option(help="How a long text's windows are combined.", show_default="mean", rich_help_panel=_SCORING),
+]
+MathMatch = Annotated[
+    settings.MathMatch | None,
+    Option(help="Which final answers count as right.", show_default="equivalent", rich_help_panel=_SCORING),
+]
+CacheDir = Annotated[
+    Path | None, Option(help="Folder for cached vectors.", metavar="DIR", rich_help_panel=_SCORING)
+]
+Server = Annotated[
+    str | None,
+    Option(help="Use a running deployment; its token goes in GSCORE_TOKEN.", metavar="HOST:PORT"),
+]
+Lang = Annotated[Language | None, Option(help="The report's language.", show_default="the locale's")]

@@ -1,0 +1,133 @@
+"""`gscore serve`."""
+
+import asyncio
+import logging
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import SecretStr
+from typer import Argument, Option
+
+from gscore.auth import Tokens
+from gscore.calls import together
+from gscore.errors import InvalidInputError
+from gscore.serving import Endpoint, listening, until_terminated
+from gscore_orchestrator.cli import options
+from gscore_orchestrator.cli.extras import require_extra
+from gscore_orchestrator.cli.metric_service import open_metric_service
+from gscore_orchestrator.settings import DEFAULT_PORTS, MetricService, ScoringSettings, ServerSettings
+
+logger = logging.getLogger(__name__)
+
+
+class ServiceName(StrEnum):
+    ORCHESTRATOR = "orchestrator"
+    EMBEDDING = "embedding"
+    NGRAM = "ngram"
+    MATHPARSE = "mathparse"
+
+
+Address = Annotated[
+    str | None,
+    Option(
+        help="Where the orchestrator finds this service.", metavar="HOST:PORT", rich_help_panel="Services"
+    ),
+]
+
+
+def serve(
+    service: Annotated[ServiceName | None, Argument(help="One service; without it, all four.")] = None,
+    host: Annotated[
+        str | None, Option(help="Any address but loopback needs tokens.", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[int | None, Option(help="For gRPC.", show_default="50051 to 50054, by service")] = None,
+    http_port: Annotated[
+        int | None,
+        Option(
+            help="For the orchestrator's HTTP API and pages, or a metric service's /metrics.",
+            show_default="8080",
+        ),
+    ] = None,
+    embedding_model: options.EmbeddingModel = None,
+    window_aggregation: options.WindowAggregation = None,
+    math_match: options.MathMatch = None,
+    cache_dir: options.CacheDir = None,
+    embedding_address: Address = None,
+    ngram_address: Address = None,
+    mathparse_address: Address = None,
+) -> None:
+    """Serve the scoring API, or one of the four services."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("gscore", "gscore_orchestrator", *(f"gscore_{name}" for name in MetricService)):
+        logging.getLogger(package).setLevel(logging.INFO)
+    server = ServerSettings.load(host=host, port=port, http_port=http_port)
+    scoring = ScoringSettings.load(
+        embedding_model=embedding_model,
+        window_aggregation=window_aggregation,
+        math_match=math_match,
+        cache_dir=cache_dir,
+        embedding_address=embedding_address,
+        ngram_address=ngram_address,
+        mathparse_address=mathparse_address,
+    )
+    if service in (None, ServiceName.ORCHESTRATOR):
+        if embedding_model and (service or scoring.embedding_address):
+            raise InvalidInputError("--embedding-model belongs to `gscore serve embedding`")
+        asyncio.run(_serve_orchestrator(server, scoring, alone=service is not None))
+    else:
+        if window_aggregation or math_match:
+            raise InvalidInputError(
+                "--window-aggregation and --math-match belong to `gscore serve orchestrator`"
+            )
+        asyncio.run(_serve_metric_service(MetricService(str(service)), server, scoring))
+
+
+async def _serve_metric_service(
+    name: MetricService, server: ServerSettings, scoring: ScoringSettings
+) -> None:
+    if server.metrics_port is None:
+        server = server.model_copy(update={"metrics_port": server.http_port})
+    endpoint = _endpoint(name, server, Tokens(callers=_tokens(server.service_token)))
+    async with (
+        open_metric_service(name, scoring.embedding_model, scoring.cache_dir) as service,
+        listening([service], endpoint) as address,
+    ):
+        await until_terminated(lambda: logger.info("%s: gRPC on %s", name, address))
+
+
+async def _serve_orchestrator(server: ServerSettings, scoring: ScoringSettings, *, alone: bool) -> None:
+    endpoint = _endpoint(
+        "orchestrator", server, Tokens(_tokens(server.caller_tokens), _tokens(server.admin_tokens))
+    )
+    require_extra("orchestrator")
+    from gscore_orchestrator.api.server import serving_orchestrator
+    from gscore_orchestrator.cli.scorers import open_service_scorer
+
+    unplaced = [name for name in MetricService if not scoring.address_of(name)]
+    if alone:
+        scoring = scoring.model_copy(
+            update={f"{name}_address": f"127.0.0.1:{DEFAULT_PORTS[name]}" for name in unplaced}
+        )
+    async with open_service_scorer(scoring) as scorer:
+        if not alone:
+            await together(*map(scorer.metrics.info, unplaced))
+        async with serving_orchestrator(scorer, endpoint, server):
+            await until_terminated(lambda: logger.info("orchestrator: ready"))
+
+
+def _endpoint(name: str, server: ServerSettings, tokens: Tokens) -> Endpoint:
+    return Endpoint(
+        host=server.host,
+        port=DEFAULT_PORTS[name] if server.port is None else server.port,
+        tokens=tokens,
+        tls_cert=server.tls_cert,
+        tls_key=server.tls_key,
+        health_port=server.health_port,
+        metrics_port=server.metrics_port,
+        max_connection_age=server.max_connection_age,
+        drain_seconds=server.drain_seconds,
+    )
+
+
+def _tokens(listed: SecretStr) -> list[str]:
+    return listed.get_secret_value().replace(",", " ").split()

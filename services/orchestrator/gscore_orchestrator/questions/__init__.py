@@ -1,0 +1,1 @@
+"""Questions and answers: their records, prompts and files."""

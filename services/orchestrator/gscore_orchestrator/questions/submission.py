@@ -1,0 +1,84 @@
+"""Writes questions in CG-Eval's own format: seven columns, and 回答 for a submission."""
+
+import csv
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from gscore_orchestrator.atomic import replacing
+from gscore_orchestrator.questions.columns import Column
+from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.questions.spreadsheet_cells import guarded
+from gscore_orchestrator.scoring.cleaning import answered_text
+
+_COLUMNS = (
+    Column.CATEGORY,
+    Column.SUBJECT,
+    Column.TYPE,
+    Column.ID,
+    Column.QUESTION,
+    Column.LENGTH,
+    Column.PROMPT,
+)
+_LONGEST_STEM = 60
+
+
+def write_official_csv(
+    file: TextIO, questions: Iterable[Question], answers: Iterable[str] | None = None
+) -> None:
+    """Never writes a reference. Open the file with `newline=""`."""
+    # Without the byte order mark, Excel reads UTF-8 in the system's code page.
+    file.write("\ufeff")
+    writer = csv.writer(file)
+    rows: Iterable[list[str]] = map(_cells, questions)
+    columns = list(_COLUMNS)
+    if answers is not None:
+        rows = ([*row, answer] for row, answer in zip(rows, answers, strict=True))
+        columns.append(Column.ANSWER)
+    writer.writerow(column.chinese for column in columns)
+    writer.writerows(map(guarded, row) for row in rows)
+
+
+def write_submissions(folder: Path, questions: Sequence[Question], answers: AnswerSheet) -> list[Path]:
+    """One file a model, a row a question. 回答 holds no reasoning, and is empty if unanswered."""
+    paths = []
+    for model, name in submission_names(answers.models).items():
+        given = (answers.get(model, question.key) for question in questions)
+        texts = (
+            answered_text(answer.text) if answer and answer.status.is_answered else "" for answer in given
+        )
+        with replacing(folder / name) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            write_official_csv(file, questions, texts)
+        paths.append(folder / name)
+    return paths
+
+
+def submission_names(models: Sequence[str]) -> dict[str, str]:
+    """File names that are safe everywhere, and distinct even where case is ignored."""
+    spellings = Counter(model.casefold() for model in models)
+    names = {}
+    for model in models:
+        stem = re.sub(r"[^\w.-]", "_", model)[:_LONGEST_STEM]
+        if stem != model or spellings[model.casefold()] > 1:
+            stem += f"-{hashlib.sha256(model.encode()).hexdigest()[:8]}"
+        names[model] = f"submission-{stem}.csv"
+    return names
+
+
+def _cells(question: Question) -> list[str]:
+    # A maths prompt states no length, and that of its reference would hint at the answer.
+    length = question.asked_length if question.type.is_text else question.length
+    return [
+        question.category,
+        question.subject_as_written or question.subject,
+        question.type.official_name,
+        question.id,
+        question.text,
+        "" if length is None else str(length),
+        prompt_for(question),
+    ]

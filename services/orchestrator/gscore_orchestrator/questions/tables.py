@@ -1,0 +1,127 @@
+"""Reads a file in any of the four formats as records of text cells."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from gscore.errors import InvalidInputError
+from gscore.limits import MAX_TEXT_CHARS
+from gscore.records import well_formed
+from gscore_orchestrator.questions.columns import Column
+from gscore_orchestrator.questions.grids import Cells, RowError
+from gscore_orchestrator.questions.problems import Problems
+from gscore_orchestrator.questions.spreadsheet_cells import damage, unguarded
+from gscore_orchestrator.questions.text_files import read_text_file
+from gscore_orchestrator.questions.workbooks import read_workbook
+
+MAX_FILE_BYTES = 512 * 2**20
+MAX_ROWS = 1_000_000
+MAX_NAME_CHARS = 200
+
+_NAMES = (Column.CATEGORY, Column.SUBJECT, Column.ID, Column.MODEL)
+_ZIP_MAGIC = b"PK\x03\x04"
+_OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+    name: str
+    """What messages call it. Its stem names the model of an answer file with no model column."""
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        return cls(path, well_formed(str(path)))
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    where: str
+    cells: Cells
+
+    def raw(self, column: Column) -> str:
+        return unguarded(self.cells.get(column, ""))
+
+    def text(self, column: Column) -> str:
+        return self.cells.get(column, "").strip()
+
+    @property
+    def id(self) -> str:
+        """Without the `.0` that spreadsheets and data frames add to whole numbers."""
+        return re.sub(r"^(\d+)\.0+$", r"\1", self.text(Column.ID))
+
+    @property
+    def subject(self) -> str:
+        return group_name(self.text(Column.SUBJECT))
+
+
+def group_name(name: str) -> str:
+    """One spelling for names that differ in bracket width: half-width in ASCII names, else full-width."""
+    narrow = name.translate(str.maketrans("（）［］", "()[]"))
+    return narrow if narrow.isascii() else narrow.translate(str.maketrans("()[]", "（）［］"))
+
+
+def read_records(file: InputFile, required: Collection[Column], problems: Problems) -> Iterator[Record]:
+    """The rows that are not empty and have sound cells. All else is noted in `problems`."""
+    seen_any = False
+    try:
+        for number, cells in _rows(file.path, required):
+            if number > MAX_ROWS:
+                raise InvalidInputError(f"more than {MAX_ROWS:,} rows; split the file")
+            if not any(cell.strip() for cell in cells.values()):
+                continue
+            record = Record(f"{file.name}, row {number}", cells)
+            missing = [column.label for column in required if column not in cells]
+            if missing and not seen_any:
+                raise InvalidInputError(f"no column named {', '.join(missing)}; add it, or rename yours")
+            seen_any = True
+            faults = [f"no value for {label}; add one" for label in missing] + list(_cell_faults(cells))
+            for fault in faults:
+                problems.reject(record.where, fault, record.id)
+            if not faults:
+                yield record
+        if not seen_any:
+            expected = ", ".join(column.label for column in required)
+            raise InvalidInputError(f"no rows under a header with the columns {expected}")
+    except RowError as error:
+        problems.abandon(f"{file.name}, row {error.row}", str(error))
+    except InvalidInputError as error:
+        problems.abandon(file.name, str(error))
+    except OSError as error:
+        problems.abandon(file.name, f"cannot be read: {error.strerror}")
+
+
+def columns_of(file: InputFile) -> set[Column]:
+    """The columns of the first row; none if the file cannot be read."""
+    try:
+        return next((set(cells) for _, cells in _rows(file.path, list(Column)) if cells), set())
+    except (InvalidInputError, OSError):
+        return set()
+
+
+def _rows(path: Path, required: Collection[Column]) -> Iterator[tuple[int, Cells]]:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise InvalidInputError("this is a folder or a stream; name a file")
+    if size > MAX_FILE_BYTES:
+        raise InvalidInputError(
+            f"the file has {size >> 20:,} MiB; the limit is {MAX_FILE_BYTES >> 20} MiB, so split it"
+        )
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == _OLE_MAGIC:
+        raise InvalidInputError(
+            "this is an XLS, ET or password-protected workbook; save it as plain XLSX or CSV"
+        )
+    return read_workbook(path, required) if magic == _ZIP_MAGIC else read_text_file(path)
+
+
+def _cell_faults(cells: Cells) -> Iterator[str]:
+    for column, cell in cells.items():
+        limit = MAX_NAME_CHARS if column in _NAMES else MAX_TEXT_CHARS
+        if len(cell) > limit:
+            yield f"{column} has {len(cell):,} characters; shorten it to {limit:,}"
+        elif fault := damage(cell):
+            yield f"{column} {fault}"

@@ -1,0 +1,1 @@
+"""From scores to averages, comparisons and result files."""

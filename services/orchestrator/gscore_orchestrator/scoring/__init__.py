@@ -1,0 +1,1 @@
+"""From answers to scores, by way of the metric services."""

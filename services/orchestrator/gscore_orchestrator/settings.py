@@ -1,0 +1,98 @@
+"""Settings of the orchestrator and the CLI. Each is also the variable GSCORE_ plus its name."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, FilePath, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from gscore.errors import InvalidInputError
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class WindowAggregation(StrEnum):
+    MEAN = "mean"
+    CONCAT = "concat"
+
+
+class MathMatch(StrEnum):
+    EQUIVALENT = "equivalent"
+    EXACT = "exact"
+
+
+class Language(StrEnum):
+    ZH = "zh"
+    EN = "en"
+
+
+class MetricService(StrEnum):
+    EMBEDDING = "embedding"
+    NGRAM = "ngram"
+    MATHPARSE = "mathparse"
+
+
+DEFAULT_PORTS = {"orchestrator": 50051, "embedding": 50052, "ngram": 50053, "mathparse": 50054}
+
+
+class EnvironmentSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GSCORE_", env_ignore_empty=True, frozen=True)
+
+    @classmethod
+    def load(cls, **options: Any) -> Self:
+        """Reads the environment. Options that are not None take precedence."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            raise settings_error(error) from None
+
+
+def settings_error(error: ValidationError) -> InvalidInputError:
+    """Names each wrong setting but not its value, which may be a secret."""
+    lines = (f"GSCORE_{'_'.join(map(str, each['loc'])).upper()}: {each['msg']}" for each in error.errors())
+    return InvalidInputError("\n".join(lines))
+
+
+class ScoringSettings(EnvironmentSettings):
+    """How answers are scored, and where. None leaves the choice to the service."""
+
+    embedding_model: str | None = None
+    cache_dir: Path | None = None
+    window_aggregation: WindowAggregation | None = None
+    math_match: MathMatch | None = None
+
+    server: str | None = None
+    token: SecretStr = SecretStr("")
+
+    embedding_address: str | None = None
+    ngram_address: str | None = None
+    mathparse_address: str | None = None
+    service_token: SecretStr = SecretStr("")
+
+    tls: bool = False
+    tls_ca: FilePath | None = None
+
+    def address_of(self, service: MetricService) -> str | None:
+        address: str | None = getattr(self, f"{service}_address")
+        return address
+
+
+class ServerSettings(EnvironmentSettings):
+    """How `gscore serve` listens."""
+
+    host: str = "127.0.0.1"
+    port: Port | None = None
+    http_port: Port | None = None
+    health_port: Port | None = None
+    metrics_port: Port | None = None
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    max_connection_age: Annotated[float, Field(gt=0)] | None = None
+    drain_seconds: Annotated[float, Field(ge=0)] = 25
+
+    caller_tokens: SecretStr = SecretStr("")
+    admin_tokens: SecretStr = SecretStr("")
+    service_token: SecretStr = SecretStr("")
+
+    max_chars_in_flight: Annotated[int, Field(gt=0)] = 1_000_000
