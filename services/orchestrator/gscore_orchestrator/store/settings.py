@@ -1,0 +1,10 @@
+"""Where the store is."""
+
+from pydantic import SecretStr
+
+from gscore_orchestrator.settings import EnvironmentSettings
+
+
+class StoreSettings(EnvironmentSettings):
+    store_url: SecretStr | None = None
+    """A PostgreSQL URL. Without one, the store is a SQLite file."""
