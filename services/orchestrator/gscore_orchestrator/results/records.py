@@ -7,6 +7,9 @@ from gscore.records import Score
 from gscore_orchestrator.questions.records import Question, Status
 from gscore_orchestrator.questions.sheet import AnswerSheet
 
+TEXT_PARTS = ("bleu4", "rouge2", "chrf", "similarity")
+MATHS_PARTS = ("accuracy", "exact", "equivalent", "step_chrf", "extracted", "followed_format", "reason")
+
 
 @dataclass(frozen=True, slots=True)
 class Row:

@@ -1,0 +1,91 @@
+"""The tables that commands print. Scores show as 0..100."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.measure import Measurement
+from rich.table import Table
+from rich.text import Text
+
+from gscore_orchestrator.cli.terminal import output, printable
+from gscore_orchestrator.questions.records import Status
+from gscore_orchestrator.results import figures
+from gscore_orchestrator.results.model_summary import ModelSummary
+from gscore_orchestrator.results.ranking import Standing
+
+_UNLIMITED = 100_000
+
+
+def print_standings(standings: Sequence[Standing]) -> None:
+    """The leaderboard, with the categories beside it if the terminal is wide enough, and below if not."""
+    if not standings:
+        return
+    if all(each.summary.gscore is None for each in standings):
+        print_table(
+            table(["Model", "Answers"], ([each.name, _counts(each.summary)] for each in standings), 2)
+        )
+        return
+
+    headers = ["Rank", "Model", "Gscore", "95% interval"]
+    headlines = [_headline(each) for each in standings]
+    counts = [_counts(each.summary) for each in standings]
+    categories = list(standings[0].summary.categories)
+    scores = [
+        [figures.points(each.summary.categories[name].gscore) for name in categories] for each in standings
+    ]
+    rows = ([*start, *middle, end] for start, middle, end in zip(headlines, scores, counts, strict=True))
+    whole = table([*headers, *categories, "Answers"], rows, 2)
+    if _width(whole) <= output.width:
+        print_table(whole)
+    else:
+        rows = ([*start, end] for start, end in zip(headlines, counts, strict=True))
+        print_table(table([*headers, "Answers"], rows, 2))
+        names = [each.name for each in standings]
+        across = table(
+            ["Model", *categories], ([name, *row] for name, row in zip(names, scores, strict=True))
+        )
+        down = table(["Category", *names], zip(categories, *scores, strict=True))
+        print_table(across if _width(across) <= max(output.width, _width(down)) else down)
+    if any(each.tied_with_next for each in standings):
+        print_line("≈ cannot be told apart from the next model at the 5% level", "dim")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], labels: int = 1) -> Table:
+    """The first `labels` columns are aligned left. Cells may be untrusted text."""
+    built = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, header in enumerate(headers):
+        built.add_column(_cell(header), justify="left" if index < labels else "right", overflow="fold")
+    for row in rows:
+        built.add_row(*map(_cell, row))
+    return built
+
+
+def print_table(built: Table) -> None:
+    """In a log, a table keeps its width: no name or figure is broken to fit a terminal that is not there."""
+    if not output.is_terminal:
+        built.width = _width(built)
+    output.print()
+    output.print(built, crop=False)
+
+
+def print_line(text: str, style: str | None = None) -> None:
+    output.print(printable(text), style=style, soft_wrap=True)
+
+
+def _headline(standing: Standing) -> list[str | Text]:
+    rank = f"{standing.rank or figures.NONE}{' ≈' if standing.tied_with_next else ''}"
+    score = Text(figures.points(standing.summary.gscore), "bold" if standing.rank else "dim")
+    return [rank, standing.name, score, figures.interval(standing.summary.interval)]
+
+
+def _counts(summary: ModelSummary) -> Text:
+    listed = (f"{summary.counts[status]:,} {status}" for status in Status if summary.counts.get(status))
+    return Text(", ".join(listed), "" if summary.complete else "red")
+
+
+def _cell(content: str | Text) -> Text:
+    return content if isinstance(content, Text) else Text(printable(" ".join(content.split("\n"))))
+
+
+def _width(built: Table) -> int:
+    return Measurement.get(output, output.options.update_width(_UNLIMITED), built).maximum

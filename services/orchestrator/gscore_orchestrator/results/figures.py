@@ -1,0 +1,19 @@
+"""How tables and pages write numbers. Scores show as 0..100."""
+
+NONE = "–"
+
+
+def points(score: float | None) -> str:
+    return NONE if score is None else f"{100 * score:.2f}"
+
+
+def interval(bounds: tuple[float, float] | None) -> str:
+    return NONE if bounds is None else f"{100 * bounds[0]:.1f}–{100 * bounds[1]:.1f}"
+
+
+def change(difference: float) -> str:
+    return f"{100 * difference:+.2f}" if round(100 * difference, 2) else "0.00"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else "1" if p == 1 else f"{p:.3f}"
