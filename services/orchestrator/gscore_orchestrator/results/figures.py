@@ -17,3 +17,15 @@ def change(difference: float) -> str:
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else "1" if p == 1 else f"{p:.3f}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
+def thousands(number: float) -> str:
+    return f"{round(number):,}"
+
+
+def coefficient(value: float | None) -> str:
+    return NONE if value is None else f"{value:.2f}"
