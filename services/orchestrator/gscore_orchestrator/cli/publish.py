@@ -67,10 +67,5 @@ def _explain(summary: Summary, questions: int) -> None:
         say(f"Not averaged, for lack of a reference: {questions - counted:,} of {questions:,} questions.")
     for name, model in summary.models.items():
         if not model.complete:
-            gaps = (
-                f"{count:,} {status}"
-                for status, count in model.counts.items()
-                if count and status.is_incomplete
-            )
             effect = " They count as 0, and the model is unranked." if counted else ""
-            say(f"{name} is incomplete: of its answers, {' and '.join(gaps)}.{effect}", style="red")
+            say(f"{name} is incomplete (answers: {model.gaps}).{effect}", style="red")

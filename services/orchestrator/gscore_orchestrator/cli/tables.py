@@ -52,7 +52,7 @@ def print_standings(standings: Sequence[Standing]) -> None:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], labels: int = 1) -> Table:
     """The first `labels` columns are aligned left. Cells may be untrusted text."""
-    built = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    built = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
     for index, header in enumerate(headers):
         built.add_column(_cell(header), justify="left" if index < labels else "right", overflow="fold")
     for row in rows:

@@ -14,7 +14,9 @@ SCORES = "scores.jsonl"
 TEXTS = "texts.gscore"
 REPORT = "report.html"
 WORKBOOK = "scores.xlsx"
-FILES = (SCORES, TEXTS, REPORT, WORKBOOK, SUMMARY)
+# The summary is first, and so replaced last: see folder.py.
+FILES = (SUMMARY, REPORT, WORKBOOK, TEXTS, SCORES)
+COMPARISON = "comparison.json"
 
 QUESTION_TEXTS = ("text", "length", "prompt", "reference", "final_answer")
 

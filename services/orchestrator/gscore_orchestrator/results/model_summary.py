@@ -26,6 +26,12 @@ class ModelSummary(Estimate):
     def is_ranked(self) -> bool:
         return self.complete and self.gscore is not None
 
+    @property
+    def gaps(self) -> str:
+        """What makes the model incomplete, such as "2 missing, 1 failed"."""
+        counts = self.counts.items()
+        return ", ".join(f"{count:,} {status}" for status, count in counts if count and status.is_incomplete)
+
 
 def summarise_models(result: Result) -> dict[str, ModelSummary]:
     strata = strata_of(result)

@@ -1,6 +1,7 @@
 """The summary of a result: what summary.json holds, and what the table, report and workbook show."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
 
 from pydantic import JsonValue
 
@@ -26,6 +27,11 @@ class ModelEntry(ModelSummary):
     maths: breakdown.MathsRates | None = None
     length: breakdown.Lengths | None = None
     run: dict[str, JsonValue] = {}  # noqa: RUF012 - pydantic copies defaults
+
+    @property
+    def run_facts(self) -> dict[str, str | float | bool]:
+        """`run` as a table shows it: flat, under dotted names."""
+        return dict(_flattened(self.run))
 
 
 class Summary(Record):
@@ -93,3 +99,13 @@ def _measure_answers(result: Result, model: str) -> tuple[list[int | None], list
         if answer.human_score is not None and row.score.gscore is not None:
             marked.append(MarkedAnswer(model, row.score, length, answer.human_score))
     return lengths, marked
+
+
+def _flattened(facts: Mapping[str, JsonValue], prefix: str = "") -> Iterator[tuple[str, str | float | bool]]:
+    for name, value in facts.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, list):
+            yield prefix + name, json.dumps(value, ensure_ascii=False)
+        elif value is not None and value != "":
+            yield prefix + name, value

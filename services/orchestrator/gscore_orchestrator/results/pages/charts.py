@@ -1,4 +1,4 @@
-"""Charts as inline SVG. Widths are percentages, so that a chart fits any column; colours come from the CSS."""
+"""Charts as inline SVG. Widths are percentages, to fit any column; colours come from the CSS."""
 
 from collections.abc import Iterable, Sequence
 from math import ceil, floor

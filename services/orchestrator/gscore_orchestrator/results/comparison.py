@@ -1,0 +1,159 @@
+"""Compares pairs of models question by question, and decides whether the new one is worse."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from gscore_orchestrator.questions.records import QuestionType
+from gscore_orchestrator.results.averaging import SIGNIFICANCE, Averages, Estimate, Floats, Record, Strata
+from gscore_orchestrator.results.model_summary import strata_of, values_of
+from gscore_orchestrator.results.pairing import Pair
+from gscore_orchestrator.results.records import Result
+from gscore_orchestrator.results.significance import PairedTest, PValues, changes, holm, sign_flip_test
+from gscore_orchestrator.results.summary import FORMAT
+
+_MOST_MOVED = 10
+_ROUNDING = 1e-12
+
+
+class Verdict(StrEnum):
+    WORSE = "worse"
+    SLIGHTLY_WORSE = "slightly_worse"
+    """Significantly, but by less than the least drop that matters."""
+    BETTER = "better"
+    NO_CLEAR_CHANGE = "no_clear_change"
+
+
+class Change(Record):
+    base: float
+    new: float
+    change: float
+    p: float
+    """Two-sided, and corrected for the number of comparisons of its kind."""
+    significant: bool
+
+
+class MovedQuestion(Record):
+    subject: str
+    type: QuestionType
+    id: str
+    base: float
+    new: float
+    change: float
+
+
+class ModelComparison(Record):
+    base_model: str
+    new_model: str
+    verdict: Verdict
+    p_worse: float
+    """One-sided: what the gate decides on."""
+    overall: Change
+    interval: tuple[float, float] | None
+    """Of the overall change."""
+    questions: int
+    dropped: int
+    gained: int
+    categories: dict[str, Change]
+    subjects: dict[str, Change]
+    moved_most: list[MovedQuestion]
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.base_model, self.new_model)
+
+
+class Comparison(Record):
+    format: int = FORMAT
+    signature: str
+    min_drop: float
+    models: list[ModelComparison]
+
+    @property
+    def is_worse(self) -> bool:
+        return any(each.verdict is Verdict.WORSE for each in self.models)
+
+
+def compare(joined: Result, pairs: Sequence[Pair], min_drop: float = 0.0) -> Comparison:
+    """`joined` holds both models of each pair under its labels. `min_drop` is on the scale 0..1."""
+    strata = strata_of(joined)
+    scores = {label: values_of(rows) for label, rows in joined.rows.items()}
+    sides = {pair: (scores[pair.labels.base], scores[pair.labels.new]) for pair in pairs}
+    tests = {pair: sign_flip_test(strata, *sides[pair]) for pair in pairs}
+    # Uncorrected, a gate over six models would cry wolf one night in four. A model whose scores did not
+    # move cannot raise an alarm, so it need not blunt the others' tests.
+    moved = [pair for pair in pairs if changes(*sides[pair]).any()]
+    two_sided = holm([tests[pair].overall.two_sided for pair in moved])
+    drop = holm([tests[pair].overall.drop for pair in moved])
+    corrected = dict(zip(moved, map(PValues, two_sided, drop), strict=True))
+    models = [
+        _compare_pair(joined, strata, pair, *sides[pair], tests[pair], corrected.get(pair), min_drop)
+        for pair in pairs
+    ]
+    return Comparison(signature=joined.signature, min_drop=min_drop, models=models)
+
+
+def _compare_pair(
+    joined: Result,
+    strata: Strata,
+    pair: Pair,
+    base: Floats,
+    new: Floats,
+    test: PairedTest,
+    corrected: PValues | None,
+    min_drop: float,
+) -> ModelComparison:
+    before, after = Averages(strata, base), Averages(strata, new)
+    p_values = corrected or test.overall
+    overall = _change(before.overall(), after.overall(), p_values.two_sided)
+    moves = changes(base, new)
+    largest = sorted(
+        np.flatnonzero(moves).tolist(), key=lambda at: (-abs(moves[at]), joined.questions[at].key)
+    )
+    return ModelComparison(
+        base_model=pair.base,
+        new_model=pair.new,
+        verdict=_verdict(overall, p_values.drop, min_drop),
+        p_worse=p_values.drop,
+        overall=overall,
+        interval=_interval_of_change(strata, moves),
+        questions=before.overall().questions,
+        dropped=int(np.sum(moves < 0)),
+        gained=int(np.sum(moves > 0)),
+        categories={
+            name: _change(before.category(name), after.category(name), p)
+            for name, p in _corrected(test.categories).items()
+        },
+        subjects={
+            name: _change(before.subject(name), after.subject(name), p)
+            for name, p in _corrected(test.subjects).items()
+        },
+        moved_most=[
+            MovedQuestion(**joined.questions[at].key._asdict(), base=base[at], new=new[at], change=moves[at])
+            for at in largest[:_MOST_MOVED]
+        ],
+    )
+
+
+def _verdict(overall: Change, p_worse: float, min_drop: float) -> Verdict:
+    if p_worse <= SIGNIFICANCE and overall.change < 0:
+        return Verdict.WORSE if -overall.change >= min_drop - _ROUNDING else Verdict.SLIGHTLY_WORSE
+    return Verdict.BETTER if overall.significant and overall.change > 0 else Verdict.NO_CLEAR_CHANGE
+
+
+def _change(base: Estimate, new: Estimate, p: float) -> Change:
+    before, after = base.gscore or 0.0, new.gscore or 0.0
+    return Change(base=before, new=after, change=after - before, p=p, significant=p <= SIGNIFICANCE)
+
+
+def _corrected(tests: Mapping[str, PValues]) -> dict[str, float]:
+    return dict(zip(tests, holm([each.two_sided for each in tests.values()]), strict=True))
+
+
+def _interval_of_change(strata: Strata, moves: Floats) -> tuple[float, float] | None:
+    # Averages takes values in 0..1.
+    estimate = Averages(strata, (moves + 1) / 2).overall()
+    if not (estimate.interval and estimate.standard_error):
+        return None
+    return 2 * estimate.interval[0] - 1, 2 * estimate.interval[1] - 1
