@@ -25,7 +25,7 @@ _COLUMNS = (
     Column.LENGTH,
     Column.PROMPT,
 )
-_LONGEST_STEM = 60
+_LONGEST_STEM = 56  # At four bytes a character, the name still fits in 255 bytes.
 
 
 def write_official_csv(

@@ -70,7 +70,7 @@ def read_records(file: InputFile, required: Collection[Column], problems: Proble
         for number, cells in _rows(file.path, required):
             if number > MAX_ROWS:
                 raise InvalidInputError(f"more than {MAX_ROWS:,} rows; split the file")
-            if not any(cell.strip() for cell in cells.values()):
+            if cells and not any(cell.strip() for cell in cells.values()):
                 continue
             record = Record(f"{file.name}, row {number}", cells)
             missing = [column.label for column in required if column not in cells]

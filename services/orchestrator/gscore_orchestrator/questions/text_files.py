@@ -58,7 +58,7 @@ def _lines(file: TextIO) -> Iterator[str]:
 
 def _json_lines(file: TextIO) -> Iterator[tuple[int, Cells]]:
     for number, line in enumerate(_lines(file), 1):
-        if line.strip():
+        if line.strip() not in ("", "{}"):
             try:
                 # Numbers stay as they were written, and NaN, which pandas writes for no value, is empty.
                 row = json.loads(line, parse_int=str, parse_float=str, parse_constant=_constant, strict=False)
@@ -89,7 +89,7 @@ def _json_cell(value: object, column: str, number: int) -> str:
     if isinstance(value, list | dict):
         raise RowError(number, f"{column} is a list or an object; make it text")
     if isinstance(value, str):
-        return well_formed(value)
+        return re.sub("\r\n?", "\n", well_formed(value))
     return "" if value is None else json.dumps(value)
 
 

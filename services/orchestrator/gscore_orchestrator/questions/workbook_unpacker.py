@@ -57,7 +57,9 @@ if __name__ == "__main__":
         resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     try:
         unpacked = _unpack(Path(sys.argv[1]))
-    except CalamineError:
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise MemoryError from error
         sys.exit(UNREADABLE)
     if len(unpacked) > MAX_UNPACKED_BYTES:
         raise MemoryError
