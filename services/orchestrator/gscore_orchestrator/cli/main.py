@@ -11,12 +11,14 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 import typer
 
 from gscore.errors import GscoreError, InvalidInputError
-from gscore_orchestrator.cli import check, score, serve
+from gscore_orchestrator.cli import check, compare, run, score, serve
 from gscore_orchestrator.cli.terminal import ExitCode, say
 
 # Typer's own tracebacks can show local variables, and so keys.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run.run)
 app.command()(score.score)
+app.command()(compare.compare)
 app.command()(check.check)
 app.command()(serve.serve)
 

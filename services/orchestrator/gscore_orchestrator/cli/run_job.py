@@ -1,0 +1,86 @@
+"""The work of `gscore run`, from reading the questions to publishing the result."""
+
+import asyncio
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gscore.errors import GscoreError
+from gscore_orchestrator.cli.inputs import checked_input
+from gscore_orchestrator.cli.publish import prepare_output, publish
+from gscore_orchestrator.cli.run_display import RunDisplay, print_usage
+from gscore_orchestrator.cli.run_selection import select_questions
+from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
+from gscore_orchestrator.cli.terminal import messages, say
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.questions.submission import submission_names, write_submissions
+from gscore_orchestrator.results import lines
+from gscore_orchestrator.runs.folder import locked, open_folder_store
+from gscore_orchestrator.runs.run import RunOutcome, execute_run
+from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.settings import Language, ScoringSettings
+from gscore_orchestrator.store.settings import StoreSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunJob:
+    question_file: Path
+    subjects: Sequence[str]
+    limit: int | None
+    models: Sequence[ModelConfig]
+    out: Path
+    lang: Language | None
+    store: StoreSettings
+    scoring: ScoringSettings
+
+    async def perform(self) -> None:
+        """SIGTERM cancels it, for the same orderly end as Ctrl-C."""
+        if task := asyncio.current_task():
+            task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        async with (
+            open_scorer(self.scoring) as scorer,
+            checked_input(scorer, self.question_file) as (all_questions, _),
+        ):
+            questions = select_questions(all_questions, self.subjects, self.limit)
+            submissions = submission_names([model.name for model in self.models]).values()
+            prepare_output(self.out, [self.question_file], [*lines.FILES, *submissions])
+            with locked(self.out):
+                outcome = await self._ask_and_score(scorer, questions)
+                with outcome.result.answers:
+                    self._publish(outcome)
+
+    async def _ask_and_score(self, scorer: Scorer, questions: Sequence[Question]) -> RunOutcome:
+        written: list[Path] = []
+
+        def submit(asked: Sequence[Question], answers: AnswerSheet) -> None:
+            written.extend(write_submissions(self.out, asked, answers))
+
+        async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
+            with messages.status("Loading the scorers"):
+                await load_scorer(scorer, self.scoring, questions)
+            try:
+                with RunDisplay(is_scoring=any(question.has_reference for question in questions)) as display:
+                    return await execute_run(
+                        store, run_id, questions, self.models, scorer, display.show, submit
+                    )
+            except GscoreError as error:
+                if not written:
+                    raise
+                raise GscoreError(
+                    f"scoring failed: {error}\n"
+                    "The answers are stored; run the same command again to score them."
+                ) from error
+            finally:
+                for path in written:
+                    say(f"Wrote {path}")
+
+    def _publish(self, outcome: RunOutcome) -> None:
+        print_usage(outcome.usage)
+        try:
+            publish(outcome.result, self.out, self.lang, outcome.usage)
+        finally:
+            if outcome.problems:
+                say("Run the same command again to ask only what is still unanswered.", style="yellow")

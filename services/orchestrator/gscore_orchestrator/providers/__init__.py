@@ -1,0 +1,1 @@
+"""Model APIs: how each is configured, called and understood."""

@@ -1,0 +1,107 @@
+"""Requests and replies in the two dialects: OpenAI's chat completions and Anthropic's messages."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, OnErrorOmit, ValidationError
+
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.providers.presets import Dialect
+from gscore_orchestrator.questions.records import Status
+
+_FINISH_REASONS = {
+    **dict.fromkeys(
+        ["length", "max_tokens", "model_length", "model_context_window_exceeded"], Status.TRUNCATED
+    ),
+    **dict.fromkeys(["content_filter", "sensitive", "refusal"], Status.REFUSED),
+    # The server broke off, so the text is not the model's whole answer.
+    **dict.fromkeys(["abort", "error", "network_error", "insufficient_system_resource"], Status.FAILED),
+}
+# Qianfan flags a choice from 1, low risk, to 4. From this value on, its content is withheld.
+_WITHHELD_FLAG = 3
+
+_Usage = dict[str, OnErrorOmit[Annotated[int, Field(ge=0, lt=2**31)]]]
+
+
+class _Block(BaseModel):
+    type: str = "text"
+    text: Any = ""
+
+
+class _Message(BaseModel):
+    """Reasoning, whether a field or a block, is not read."""
+
+    content: list[_Block] | Any = Field(default=None, union_mode="left_to_right")
+    refusal: Any = None
+
+    @property
+    def text(self) -> str | None:
+        if isinstance(self.content, list) and all(isinstance(block, _Block) for block in self.content):
+            return "".join(str(block.text or "") for block in self.content if block.type == "text")
+        return self.content if isinstance(self.content, str) else None
+
+
+class _Choice(BaseModel):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    flag: int | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+class _AnthropicMessage(_Message):
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+def request_body(model: ModelConfig, prompt: str) -> dict[str, Any]:
+    body: dict[str, Any] = model.generation
+    body["messages"] = [{"role": "user", "content": prompt}]
+    if system := body.pop("system_prompt", None):
+        if model.preset.dialect is Dialect.ANTHROPIC:
+            body["system"] = system
+        else:
+            body["messages"].insert(0, {"role": "system", "content": system})
+    if model.token_limit:
+        body[model.preset.token_limit_field] = model.token_limit
+    return body
+
+
+def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
+    try:
+        if dialect is Dialect.ANTHROPIC:
+            message = _AnthropicMessage.model_validate(body)
+            choice = _Choice(message=message, finish_reason=message.stop_reason)
+            usage = message.usage or {}
+            return _reply(choice, usage.get("input_tokens"), usage.get("output_tokens"))
+        completion = _Completion.model_validate(body)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        return Failure(Cause.FAULT, f"the reply has no usable {field}")
+    usage = completion.usage or {}
+    return _reply(completion.choices[0], usage.get("prompt_tokens"), usage.get("completion_tokens"))
+
+
+def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | None) -> Reply | Failure:
+    message = choice.message or _Message()
+    finish_reason = choice.finish_reason or ""
+    status = _FINISH_REASONS.get(finish_reason.lower(), Status.SCORED)
+    if (choice.flag or 0) >= _WITHHELD_FLAG or ((choice.flag or message.refusal) and not message.text):
+        status = Status.REFUSED
+    if status is Status.FAILED:
+        return Failure(Cause.FAULT, f"the server broke off with {finish_reason}")
+    # Null content is an empty answer only if the model is said to have finished.
+    is_finished = finish_reason and choice.message and message.content is None
+    if status is Status.SCORED and message.text is None and not is_finished:
+        return Failure(Cause.FAULT, "the reply has no content")
+    return Reply(
+        text=message.text or "",
+        status=status,
+        finish_reason=finish_reason,
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+    )

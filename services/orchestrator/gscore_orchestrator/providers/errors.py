@@ -1,0 +1,89 @@
+"""Finds the cause of a provider's error: by its code, then its wording, then its HTTP status."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from gscore_orchestrator.providers.outcomes import Cause, Failure
+from gscore_orchestrator.providers.presets import SHARED_CODES, Preset
+
+_LONGEST_MESSAGE = 2000
+
+_STATUSES = {
+    401: Cause.BAD_KEY,
+    402: Cause.NO_BALANCE,
+    403: Cause.BAD_KEY,
+    404: Cause.WRONG_URL,
+    405: Cause.WRONG_URL,
+    408: Cause.FAULT,
+    409: Cause.FAULT,
+    429: Cause.THROTTLED,
+    503: Cause.THROTTLED,
+    529: Cause.THROTTLED,
+}
+# For errors that share their code with every other bad request.
+_WORDINGS = {
+    Cause.NO_BALANCE: "insufficient.balance|balance is (too low|insufficient)|余额不足|欠费",
+    Cause.FILTERED: "content exists risk|blocked by content filtering",
+    Cause.UNKNOWN_MODEL: r"\bmodel\b.{0,200}\bnot (found|exist)|(invalid|unknown|not found the) model\b"
+    "|^model: |is pinned to|模型不存在",
+    Cause.BAD_TEMPERATURE: "temperature",
+}
+
+
+def is_error(body: Mapping[str, Any]) -> bool:
+    """Some providers send errors with status 200."""
+    return bool(body.get("error") or body.get("error_code")) or str(body.get("code") or 0) not in ("0", "200")
+
+
+def failure_from(status: int, body: Mapping[str, Any], preset: Preset, prompt: str) -> Failure:
+    """The detail may quote the key."""
+    error = body["error"] if isinstance(body.get("error"), dict) else body
+    codes = [str(error[name])[:100] for name in ("code", "error_code", "type") if error.get(name)]
+    wording = next(filter(None, map(error.get, ("message", "error_msg", "msg", "detail", "error"))), "")
+    # A quoted question must not be taken for the provider's own words.
+    message = str(wording).replace(prompt, "…")[:_LONGEST_MESSAGE]
+    detail = ": ".join(filter(None, [" ".join([f"HTTP {status}", *codes[:1]]), message]))
+    if status == 200 and codes and re.fullmatch("[45][0-9][0-9]", codes[0]):
+        status = int(codes[0])
+    known = (preset.codes.get(code.lower()) or SHARED_CODES.get(code.lower()) for code in codes)
+    by_code = next(filter(None, known), None)
+    if by_code and by_code is not Cause.BAD_SETTING:
+        return Failure(by_code, detail)
+    return Failure(_by_wording(status, message) or by_code or _by_status(status), detail)
+
+
+def failure_from_page(status: int, text: str) -> Failure:
+    """For a body that is not JSON, such as a proxy's page."""
+    title = re.search("<title>([^<]*)", text[:_LONGEST_MESSAGE], re.IGNORECASE)
+    message = title[1] if title else re.sub("<[^<>]*>", " ", text[:_LONGEST_MESSAGE])
+    return Failure(_by_status(status), f"HTTP {status}, not JSON: {message.strip() or 'no text'}")
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """In seconds from now."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) * unit):
+                return max(seconds, 0)
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(headers.get("retry-after", "")):
+            return max(mktime_tz(date) - time.time(), 0)
+    return None
+
+
+def _by_wording(status: int, message: str) -> Cause | None:
+    for cause, pattern in _WORDINGS.items():
+        # A server's own trouble can mention the model or the temperature in passing.
+        applies = cause is Cause.NO_BALANCE or status in (200, 400, 404, 422)
+        if applies and re.search(pattern, message, re.IGNORECASE):
+            return cause
+    return None
+
+
+def _by_status(status: int) -> Cause:
+    return _STATUSES.get(status) or {3: Cause.WRONG_URL, 4: Cause.REJECTED}.get(status // 100, Cause.FAULT)

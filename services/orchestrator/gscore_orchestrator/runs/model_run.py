@@ -1,0 +1,112 @@
+"""One model's part of a run: its stored answers, then its new ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from gscore_orchestrator.providers.client import open_client
+from gscore_orchestrator.providers.outcomes import Cause, Reply
+from gscore_orchestrator.questions.records import Answer, Status
+from gscore_orchestrator.runs.asker import Asker
+from gscore_orchestrator.runs.plan import Ask, ModelPlan, without_temperature
+from gscore_orchestrator.runs.progress import ModelProgress, Tracker
+from gscore_orchestrator.store.replies import AskedModel, Receipt, ReplyStore
+
+_ADVICE = {
+    Cause.WRONG_URL: "A base URL usually ends in /v1.",
+    Cause.BAD_TEMPERATURE: 'In models.toml, temperature = "default" sends none.',
+}
+_NO_KEY_ADVICE = (
+    "No key was sent: name its environment variable with --api-key-env, or api_key_env in models.toml."
+)
+
+
+class ModelRun:
+    def __init__(
+        self,
+        plan: ModelPlan,
+        asks: Sequence[Ask],
+        stored: Mapping[int, Receipt],
+        store: ReplyStore,
+        on_progress: Callable[[ModelProgress], None],
+    ) -> None:
+        self.model = plan.model
+        self.receipts = {position: stored[reply_id] for position, reply_id in plan.reused.items()}
+        self._asks = asks
+        self._store = store
+        self._had_replies = plan.has_replies
+        start = ModelProgress(
+            model=self.model.name,
+            total=len(asks),
+            done=len(self.receipts),
+            stored=len(self.receipts),
+            refused=sum(receipt.status == Status.REFUSED for receipt in self.receipts.values()),
+            concurrency=self.model.concurrency,
+            notice=plan.notice,
+        )
+        self.progress = Tracker(start, on_progress)
+
+    async def ask(self, deliver: Callable[[Ask, Answer], None]) -> None:
+        """Delivers an answer for each question that had none, if only a failed one."""
+        if not self._unanswered():
+            return
+        asker = await self._ask_once(deliver)
+        relaxed = without_temperature(self.model)
+        rejects_greedy = asker.fatal and asker.fatal.cause is Cause.BAD_TEMPERATURE
+        if rejects_greedy and relaxed and not (self._had_replies or self.receipts):
+            self.model = relaxed
+            self.progress.update(
+                notice="it takes no temperature of ours, so it is asked at its own", done=0, failed=0
+            )
+            asker = await self._ask_once(deliver)
+        if unanswered := self._unanswered():
+            for position in unanswered:
+                deliver(self._asks[position], Answer("", Status.FAILED))
+            is_cut_short = len(unanswered) > len(asker.failures)
+            problem = f"stopped: {self._explained(asker)}" if is_cut_short else self._describe_failures(asker)
+            self.progress.update(done=len(self._asks), failed=len(unanswered), problem=problem)
+
+    def _unanswered(self) -> dict[int, str]:
+        return {
+            position: ask.prompt for position, ask in enumerate(self._asks) if position not in self.receipts
+        }
+
+    async def _ask_once(self, deliver: Callable[[Ask, Answer], None]) -> Asker:
+        async def keep(position: int, reply: Reply) -> None:
+            ask = self._asks[position]
+            receipt = self._receipt(ask, reply)
+            await self._store.add(receipt, reply.text)
+            self.receipts[position] = receipt
+            self.progress.count(done=1, refused=reply.status is Status.REFUSED)
+            deliver(ask, Answer(reply.text, reply.status))
+
+        await self._store.set_model(self.model.name, AskedModel(self.model.url, self.model.generation))
+        async with open_client(self.model) as client:
+            asker = Asker(self.model, client, self._unanswered(), keep, self.progress)
+            await asker.run()
+        return asker
+
+    def _receipt(self, ask: Ask, reply: Reply) -> Receipt:
+        return Receipt(
+            model=self.model.name,
+            question=ask.label,
+            prompt_hash=ask.prompt_hash,
+            reference_length=ask.reference_length,
+            token_limit=self.model.token_limit,
+            status=reply.status.value,
+            finish_reason=reply.finish_reason,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            latency_seconds=reply.latency_seconds,
+        )
+
+    def _explained(self, asker: Asker) -> str:
+        if asker.fatal is None:
+            return asker.stopped
+        lacks_key = asker.fatal.cause is Cause.BAD_KEY and self.model.key_variable is None
+        advice = _NO_KEY_ADVICE if lacks_key else _ADVICE.get(asker.fatal.cause)
+        return f"{asker.stopped}. {advice}" if advice else asker.stopped
+
+    def _describe_failures(self, asker: Asker) -> str:
+        position, failure = min(asker.failures.items())
+        question = self._asks[position].question
+        where = question.origin or f"question {question.id}"
+        return f"no answer to {len(asker.failures):,} of the questions. The first, {where}: {failure}"

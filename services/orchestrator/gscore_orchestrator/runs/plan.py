@@ -1,0 +1,137 @@
+"""Decides which stored replies still stand, and so what must be asked."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from gscore.errors import ConflictError
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.questions.records import Question, Status
+from gscore_orchestrator.store.replies import AskedModel, Receipt, question_label
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """A question as every model of the run gets it."""
+
+    question: Question
+    """With its length fixed, and without its reference."""
+    label: str
+    prompt: str
+    prompt_hash: str
+    reference_length: int | None
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    model: ModelConfig
+    reused: Mapping[int, int]
+    """The ids of stored replies, by their question's position."""
+    has_replies: bool
+    notice: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    asks: Sequence[Ask]
+    models: Sequence[ModelPlan]
+
+
+def make_plan(
+    questions: Sequence[Question],
+    models: Sequence[ModelConfig],
+    asked: Mapping[str, AskedModel],
+    receipts: Mapping[int, Receipt],
+) -> Plan:
+    """Raises ConflictError if new answers would not be comparable with the stored ones."""
+    by_question: dict[str, list[Receipt]] = defaultdict(list)
+    by_model: dict[str, dict[int, Receipt]] = defaultdict(dict)
+    for reply_id, receipt in receipts.items():
+        by_question[receipt.question].append(receipt)
+        by_model[receipt.model][reply_id] = receipt
+    asks = [_first_asked(question, by_question[question_label(question.key)]) for question in questions]
+    plans = []
+    conflicts = []
+    for model in models:
+        stored = by_model[model.name]
+        notice = ""
+        if stored:
+            before = asked[model.name]
+            model = _with_settled_temperature(model, before)
+            changes = [*_changed_settings(model, before), *_lowered_limit(model, stored.values())]
+            conflicts += [f"{model.name}: {change}" for change in changes]
+            if before.base_url != model.url:
+                notice = f"its stored answers came from {before.base_url}, and are kept as this model's"
+        plans.append(ModelPlan(model, _reusable(asks, model, stored), bool(stored), notice))
+    if conflicts:
+        heading = "the stored answers were generated with other settings"
+        advice = "Restore them, or ask afresh under another model name or in another folder."
+        raise ConflictError("\n  ".join([heading, *conflicts]) + f"\n{advice}")
+    return Plan(asks, plans)
+
+
+def without_temperature(model: ModelConfig) -> ModelConfig | None:
+    """The model at its provider's temperature, or None if the user has chosen one."""
+    if model.temperature is not None or "temperature" in model.extra_body:
+        return None
+    return model.model_copy(update={"temperature": "default"})
+
+
+def _first_asked(question: Question, earlier: Iterable[Receipt]) -> Ask:
+    """A length that came from the reference stays as it was, unless the prompt has changed anyway."""
+    if question.prompt or question.length is not None or not question.type.is_text:
+        return _ask(question, None)
+    for receipt in earlier:
+        if receipt.reference_length is not None:
+            ask = _ask(question, receipt.reference_length)
+            if ask.prompt_hash == receipt.prompt_hash:
+                return ask
+    return _ask(question, len(question.reference))
+
+
+def _ask(question: Question, reference_length: int | None) -> Ask:
+    length = question.length if reference_length is None else reference_length or None
+    fixed = replace(question, length=length, reference="", final_answer="")
+    prompt = prompt_for(fixed)
+    prompt_hash = hashlib.sha256(prompt.encode()).hexdigest()[:32]
+    return Ask(fixed, question_label(question.key), prompt, prompt_hash, reference_length)
+
+
+def _reusable(asks: Sequence[Ask], model: ModelConfig, stored: Mapping[int, Receipt]) -> dict[int, int]:
+    positions = {(ask.label, ask.prompt_hash): position for position, ask in enumerate(asks)}
+    reused: dict[int, int] = {}
+    for reply_id, receipt in stored.items():
+        position = positions.get((receipt.question, receipt.prompt_hash))
+        may_go_further = receipt.status == Status.TRUNCATED and receipt.token_limit != model.token_limit
+        if position is not None and not may_go_further:
+            reused.setdefault(position, reply_id)
+    return reused
+
+
+def _with_settled_temperature(model: ModelConfig, before: AskedModel) -> ModelConfig:
+    """A model that turned down greedy decoding goes on without it."""
+    relaxed = without_temperature(model)
+    return relaxed if relaxed and relaxed.generation == before.generation else model
+
+
+def _changed_settings(model: ModelConfig, before: AskedModel) -> list[str]:
+    def shown(settings: Mapping[str, object], name: str) -> str:
+        return json.dumps(settings[name], ensure_ascii=False) if name in settings else "not set"
+
+    old, new = before.generation, model.generation
+    return [
+        f"{name} was {shown(old, name)} and is now {shown(new, name)}"
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _lowered_limit(model: ModelConfig, stored: Iterable[Receipt]) -> list[str]:
+    """Where no limit was sent, the provider's own is unknown, and the longest answer stands in for it."""
+    highest = max(receipt.token_limit or receipt.completion_tokens or 0 for receipt in stored)
+    if model.token_limit is not None and model.token_limit < highest:
+        return [f"max_tokens is now {model.token_limit}, and must be at least {highest}"]
+    return []

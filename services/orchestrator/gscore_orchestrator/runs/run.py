@@ -1,0 +1,118 @@
+"""A run: asks every model what the store lacks, and scores the answers as they come."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gscore.calls import together
+from gscore.errors import GscoreError
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.records import Answer, Question, Status
+from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.results.records import Result
+from gscore_orchestrator.runs.model_run import ModelRun
+from gscore_orchestrator.runs.plan import Ask, Plan, make_plan
+from gscore_orchestrator.runs.progress import ModelProgress
+from gscore_orchestrator.runs.usage import usage_of
+from gscore_orchestrator.scoring.evaluation import Evaluation, describe_scorer, evaluate
+from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.replies import Receipt, ReplyStore
+
+
+@dataclass(frozen=True)
+class RunOutcome:
+    result: Result
+    """The caller closes its answers."""
+    usage: Mapping[str, Mapping[str, Any]]
+    problems: Mapping[str, str]
+    """For each model that lacks answers, why."""
+
+
+async def execute_run(
+    store: Store,
+    run_id: str,
+    questions: Sequence[Question],
+    models: Sequence[ModelConfig],
+    scorer: Scorer,
+    on_progress: Callable[[ModelProgress], None] = lambda progress: None,
+    on_asked: Callable[[Sequence[Question], AnswerSheet], object] = lambda questions, answers: None,
+) -> RunOutcome:
+    """Called again with the same `run_id`, it resumes. Only one call at a time may use a `run_id`.
+
+    `on_asked` gets the questions as they were asked and all the answers, in a thread, when the last call
+    has ended and whether or not scoring has failed.
+    """
+    replies = ReplyStore(store, run_id)
+    stored = await replies.receipts()
+    plan = await asyncio.to_thread(make_plan, questions, models, await replies.models(), stored)
+    for each in plan.models:
+        if len(each.reused) < len(questions):
+            each.model.api_key()
+    await describe_scorer(scorer, questions)
+
+    with ExitStack() as on_failure:
+        answers = on_failure.enter_context(AnswerSheet(model.name for model in models))
+        await _load_answers(replies, plan, stored, answers)
+        runs = {
+            each.model.name: ModelRun(each, plan.asks, stored, replies, on_progress) for each in plan.models
+        }
+        asked = [ask.question for ask in plan.asks]
+        result = await _ask_and_score(runs, scorer, questions, answers, lambda: on_asked(asked, answers))
+        on_failure.pop_all()
+    return RunOutcome(
+        result,
+        {name: usage_of(run.model, list(run.receipts.values())) for name, run in runs.items()},
+        {name: problem for name, run in runs.items() if (problem := run.progress.now.problem)},
+    )
+
+
+async def _load_answers(
+    replies: ReplyStore, plan: Plan, stored: Mapping[int, Receipt], answers: AnswerSheet
+) -> None:
+    positions = {reply_id: position for each in plan.models for position, reply_id in each.reused.items()}
+
+    def take(reply_id: int, text: str) -> None:
+        if reply_id in positions:
+            receipt = stored[reply_id]
+            key = plan.asks[positions[reply_id]].question.key
+            answers.put(receipt.model, key, Answer(text, Status(receipt.status)))
+
+    await replies.read_texts(take)
+
+
+async def _ask_and_score(
+    runs: Mapping[str, ModelRun],
+    scorer: Scorer,
+    questions: Sequence[Question],
+    answers: AnswerSheet,
+    on_asked: Callable[[], object],
+) -> Result:
+    def count_scored(model: str) -> None:
+        runs[model].progress.count(scored=1)
+
+    def deliver(model: str, ask: Ask, answer: Answer) -> None:
+        evaluation.add(model, ask.question, answer)
+
+    evaluation = Evaluation(scorer, questions, answers, count_scored)
+    # A task of its own, so that its failure cannot end the asking.
+    scoring = asyncio.create_task(evaluation.run())
+    try:
+        await together(*(run.ask(partial(deliver, name)) for name, run in runs.items()))
+        has_failed = scoring.done()
+        evaluation.close()
+        await asyncio.to_thread(on_asked)
+        if not has_failed:
+            return await scoring
+        with suppress(GscoreError):
+            await scoring
+    finally:
+        scoring.cancel()
+        await asyncio.gather(scoring, return_exceptions=True)
+    # The scorer may have come back since.
+    for run in runs.values():
+        run.progress.update(scored=0)
+    return await evaluate(scorer, questions, answers, count_scored)

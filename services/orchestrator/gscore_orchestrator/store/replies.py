@@ -1,0 +1,139 @@
+"""The replies of a run. They were paid for, so a new one never replaces an old one."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from gscore.calls import retrying
+from gscore.errors import OverloadedError, UnavailableError
+from gscore_orchestrator.questions.records import Key
+from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.schema import metadata
+
+# Long enough for a database to restart or fail over.
+OUTAGE_SECONDS = 60.0
+
+asked_models = sa.Table(
+    "asked_models",
+    metadata,
+    sa.Column("run_id", sa.Text, primary_key=True),
+    sa.Column("model", sa.Text, primary_key=True),
+    sa.Column("base_url", sa.Text, nullable=False),
+    sa.Column("generation", sa.JSON, nullable=False),
+)
+replies = sa.Table(
+    "replies",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("run_id", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("question", sa.Text, nullable=False),
+    sa.Column("prompt_hash", sa.Text, nullable=False),
+    sa.Column("reference_length", sa.Integer),
+    sa.Column("token_limit", sa.Integer),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("finish_reason", sa.Text, nullable=False),
+    sa.Column("prompt_tokens", sa.Integer),
+    sa.Column("completion_tokens", sa.Integer),
+    sa.Column("latency_seconds", sa.Double, nullable=False),
+    sa.Column("received_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Index("replies_by_run", "run_id", "id"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class AskedModel:
+    base_url: str
+    generation: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Receipt:
+    """All that is kept of a reply but its text."""
+
+    model: str
+    question: str
+    """See `question_label`."""
+    prompt_hash: str
+    reference_length: int | None
+    """If the prompt's length came from the reference: that length, or 0 where there was no reference."""
+    token_limit: int | None
+    status: str
+    finish_reason: str
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    latency_seconds: float
+
+
+def question_label(key: Key) -> str:
+    return json.dumps(key, ensure_ascii=False)
+
+
+class ReplyStore:
+    def __init__(self, store: Store, run_id: str) -> None:
+        self._store = store
+        self._run_id = run_id
+        self._unwritten: list[dict[str, Any]] = []
+        self._written = 0
+        self._writing = asyncio.Lock()
+
+    async def models(self) -> dict[str, AskedModel]:
+        query = sa.select(asked_models).filter_by(run_id=self._run_id)
+        rows = await self._store.read(lambda connection: connection.execute(query).all())
+        return {row.model: AskedModel(row.base_url, row.generation) for row in rows}
+
+    async def set_model(self, name: str, model: AskedModel) -> None:
+        def replace_row(connection: sa.Connection) -> None:
+            connection.execute(sa.delete(asked_models).filter_by(run_id=self._run_id, model=name))
+            connection.execute(
+                sa.insert(asked_models).values(run_id=self._run_id, model=name, **asdict(model))
+            )
+
+        await self._write(replace_row)
+
+    async def receipts(self) -> dict[int, Receipt]:
+        """By id, oldest first."""
+        columns = [replies.c[field.name] for field in fields(Receipt)]
+        query = sa.select(*columns, replies.c.id).filter_by(run_id=self._run_id).order_by(replies.c.id)
+
+        def read(connection: sa.Connection) -> dict[int, Receipt]:
+            rows = map(dict, connection.execute(query).mappings())
+            return {row.pop("id"): Receipt(**row) for row in rows}
+
+        return await self._store.read(read)
+
+    async def read_texts(self, take: Callable[[int, str], None]) -> None:
+        """Calls `take` with each id and text, from another thread. They need not all fit in memory."""
+        query = sa.select(replies.c.id, replies.c.text).filter_by(run_id=self._run_id)
+
+        def read(connection: sa.Connection) -> None:
+            for reply_id, text in connection.execute(query.execution_options(yield_per=200)):
+                take(reply_id, text)
+
+        await self._store.read(read)
+
+    async def add(self, receipt: Receipt, text: str) -> None:
+        """Returns once the reply is committed. Those that arrive during a commit share the next one."""
+        self._unwritten.append({"run_id": self._run_id, "text": text, **asdict(receipt)})
+        place = self._written + len(self._unwritten)
+        async with self._writing:
+            if self._written < place:
+                batch = self._unwritten.copy()
+                await self._write(lambda connection: connection.execute(sa.insert(replies), batch))
+                del self._unwritten[: len(batch)]
+                self._written += len(batch)
+
+    async def forget(self) -> None:
+        def delete(connection: sa.Connection) -> None:
+            for table in (replies, asked_models):
+                connection.execute(sa.delete(table).filter_by(run_id=self._run_id))
+
+        await self._write(delete)
+
+    async def _write(self, work: Callable[[sa.Connection], object]) -> None:
+        await retrying(lambda: self._store.write(work), (UnavailableError, OverloadedError), OUTAGE_SECONDS)
