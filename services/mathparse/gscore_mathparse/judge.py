@@ -1,35 +1,56 @@
 """Judges one answer against its reference."""
 
 import re
-from fractions import Fraction
 
+from gscore_mathparse.compare.equivalence import equivalence
+from gscore_mathparse.extract.echo import without_echo
+from gscore_mathparse.extract.final_answer import split_solution
 from gscore_mathparse.records import Pair, Reason, Verdict
 
-VERSION = 1
-_NUMBER = re.compile(r"-?\d{1,100}(\.\d{1,100})?")
+_MARKER = "最终答案："
+_OPENING = "解："
+_BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
 
 
 def judge(pair: Pair, *, give_up: bool = False) -> Verdict:
-    reference_steps, found = _split(pair.reference)
-    expected = pair.final_answer.strip() or found
+    """With `give_up`, the final answers are found but not compared, which takes linear time."""
+    reference = split_solution(pair.reference)
+    expected = pair.final_answer.strip() or reference.final_answer
     if not expected:
-        return Verdict(reference_error="no final answer was found in the reference")
-    steps, final = _split(pair.answer.replace(pair.prompt, ""))
-    exact = "".join(final.split()) == "".join(expected.split())
-    numbers = _NUMBER.fullmatch(final) and _NUMBER.fullmatch(expected)
-    if exact:
-        reason = Reason.SAME_TEXT
+        return Verdict(reference_error=_reference_error(pair))
+
+    text = without_echo(pair.answer, pair.prompt, pair.question).strip()
+    answer = split_solution(text)
+    # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
+    extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")
+    _, marker, tail = ("", _MARKER, text) if pair.bare_number else text.rpartition(_MARKER)
+    if marker and tail.split() == expected.split():
+        extracted, reason = tail.strip(), Reason.SAME_TEXT
+    elif not extracted:
+        reason = Reason.NO_ANSWER
     elif give_up:
         reason = Reason.TOO_COMPLEX
-    elif numbers and Fraction(final) == Fraction(expected):
-        reason = Reason.EQUAL
     else:
-        reason = Reason.DIFFERENT_VALUE if final else Reason.NO_ANSWER
-    return Verdict(reason, exact, final, bool(final), steps, reference_steps)
+        reason = equivalence(expected, extracted, pair.question)
+    return Verdict(
+        reason=Reason.HEDGED if reason.accepted and answer.retracted else reason,
+        exact=bool(marker) and "".join(tail.split()) == "".join(expected.split()),
+        extracted=extracted,
+        followed_format=_follows_format(text, pair),
+        answer_steps=answer.steps,
+        reference_steps="" if reference.only_a_value else reference.steps,
+    )
 
 
-def _split(solution: str) -> tuple[str, str]:
-    steps, marker, final = solution.strip().rpartition("最终答案：")
-    if not marker and not _NUMBER.fullmatch(final):
-        steps, final = final, ""
-    return steps.removeprefix("解：").strip(), final.strip()
+def _reference_error(pair: Pair) -> str:
+    if not pair.reference.strip():
+        return "a maths question needs a reference or a final answer"
+    return f"no final answer was found in the reference: end it with a line `{_MARKER}…`, or fill in final_answer"
+
+
+def _follows_format(text: str, pair: Pair) -> bool:
+    if pair.bare_number:
+        return bool(_BARE_NUMBER.fullmatch(text))
+    last_line = text.rpartition("\n")[2].strip()
+    opens_as_asked = text.startswith(_OPENING) or f"“{_OPENING}”" not in pair.prompt
+    return opens_as_asked and last_line.startswith(_MARKER) and last_line != _MARKER

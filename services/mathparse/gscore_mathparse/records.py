@@ -24,6 +24,17 @@ class Reason(StrEnum):
 
     NO_ANSWER = "no_answer"
     DIFFERENT_VALUE = "different_value"
+    APPROXIMATION = "approximation"
+    UNEVALUATED = "unevaluated"
+    NOT_FACTORED = "not_factored"
+    WRONG_CONSTANTS = "wrong_constants"
+    WRONG_UNIT = "wrong_unit"
+    WRONG_LABEL = "wrong_label"
+    WRONG_ORDER = "wrong_order"
+    MISSING_VALUE = "missing_value"
+    EXTRA_VALUE = "extra_value"
+    HEDGED = "hedged"
+    UNREADABLE = "unreadable"
     TOO_COMPLEX = "too_complex"
 
     @property

@@ -12,11 +12,12 @@ from gscore.limits import check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
-from gscore_mathparse.judge import VERSION
+
 from gscore_mathparse.pool import Pool
 from gscore_mathparse.records import Pair, Verdict
 
-SIGNATURE = f"judge:{VERSION}"
+# Raise the number with any change that can alter a verdict or the steps.
+SIGNATURE = "judge:1"
 VERDICTS = Counter("gscore_mathparse_verdicts", "Answers judged, by reason code.", ["reason"])
 REFERENCE_ERRORS = Counter("gscore_mathparse_reference_errors", "Pairs whose reference could not be used.")
 

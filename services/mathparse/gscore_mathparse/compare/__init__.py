@@ -1,0 +1,1 @@
+"""Decides whether two final answers, once read, are the same to a teacher."""

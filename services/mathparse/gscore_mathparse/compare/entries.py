@@ -1,0 +1,79 @@
+"""Compares one value of an answer, with its unit and label, to one of the reference."""
+
+from dataclasses import replace
+
+from gscore_mathparse.compare.formulas import compare_formulas
+from gscore_mathparse.compare.labels import CHANGE, labels_agree, words_of
+from gscore_mathparse.compare.quantities import scales
+from gscore_mathparse.compare.regions import same_region
+from gscore_mathparse.compare.sampling import identical
+from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region, Text, Value
+from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.statements import as_region
+from gscore_mathparse.parse.tree import is_op, number
+from gscore_mathparse.records import Reason
+
+_NO_QUESTION = Question("")
+
+
+def compare_entries(reference: Entry, answer: Entry, question: Question, *, in_list: bool = False) -> Reason:
+    reference, answer = _signed_as_words(reference, answer), _signed_as_words(answer, reference)
+    if isinstance(reference.value, Formula) and isinstance(answer.value, Formula):
+        reason = _compare_quantities(reference, answer, question)
+    else:
+        reason = compare_values(reference.value, answer.value, question)
+    if not reason.accepted:
+        return reason
+    is_labelled = labels_agree(reference, answer, question, in_list=in_list)
+    return reason if is_labelled and _conditions_agree(reference, answer) else Reason.WRONG_LABEL
+
+
+def compare_values(reference: Value, answer: Value, question: Question) -> Reason:
+    if reference == answer:
+        return Reason.EQUAL
+    match reference, answer:
+        case Formula(), Formula():
+            return compare_formulas(reference, answer, question)
+        case (Text(), _) | (_, Text()):
+            return Reason.UNREADABLE
+        case Inequality(ours, signs), Inequality(theirs, their_signs):
+            if signs == their_signs and all(map(identical, ours, theirs)):
+                return Reason.EQUAL
+        case (Region(), _) | (_, Region()):
+            first, second = as_region(reference), as_region(answer)
+            if first and second and same_region(first.test, second.test):
+                letters = {name for name in (first.name, second.name) if len(name) == 1}
+                return Reason.EQUAL if len(letters) <= 1 else Reason.WRONG_LABEL
+    return Reason.DIFFERENT_VALUE
+
+
+def _compare_quantities(reference: Entry, answer: Entry, question: Question) -> Reason:
+    assert isinstance(reference.value, Formula)
+    assert isinstance(answer.value, Formula)
+    factors = scales(reference.unit, answer.unit, question)
+    reasons = [
+        compare_formulas(reference.value, answer.value, question, None if factor == number(1) else factor)
+        for factor in factors
+    ]
+    if any(reason.accepted for reason in reasons):
+        return Reason.EQUAL
+    if number(1) not in factors and compare_formulas(reference.value, answer.value, question).accepted:
+        return Reason.WRONG_UNIT
+    return reasons[0] if reasons else Reason.DIFFERENT_VALUE
+
+
+def _signed_as_words(entry: Entry, other: Entry) -> Entry:
+    """Reads `-1%` as `下降1%` where the other side speaks of a fall."""
+    value = entry.value
+    if not (isinstance(value, Formula) and is_op(value.tree, "neg")) or CHANGE.of(words_of(entry)):
+        return entry
+    if CHANGE.of(words_of(other)) != "down" or (isinstance(other.value, Formula) and is_op(other.value.tree, "neg")):
+        return entry
+    return replace(entry, value=replace(value, tree=value.tree.args[0]), before=entry.before + "下降")
+
+
+def _conditions_agree(reference: Entry, answer: Entry) -> bool:
+    """Where an extreme is reached may be left out. The case that a value holds in may not."""
+    if reference.condition and answer.condition:
+        return compare_values(reference.condition, answer.condition, _NO_QUESTION).accepted
+    return not isinstance(reference.condition, Region | Inequality)

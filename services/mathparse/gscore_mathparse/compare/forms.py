@@ -1,0 +1,154 @@
+"""Given the right value, whether it is written in the form that the reference calls for."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+from gscore_mathparse.compare.polynomials import is_collected, is_expanded, is_polynomial
+from gscore_mathparse.compare.sampling import identical, rational_value
+from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.tree import (
+    Apply,
+    Node,
+    Number,
+    Symbol,
+    apply,
+    holds,
+    is_integer,
+    is_op,
+    variables,
+    walk,
+)
+
+# An answer that uses a family which its reference does without, as `sin 45°` for √2/2, is unfinished.
+_FAMILIES = (("sin", "cos", "tan", "cot", "sec", "csc"), ("arcsin", "arccos", "arctan", "arccot"), ("ln", "log"))
+_LARGE = 100_000
+
+
+def is_literal(node: Node) -> bool:
+    """A decimal, fraction, percentage or number in scientific notation."""
+    match node:
+        case Number():
+            return True
+        case Apply("neg" | "%", (inner,)):
+            return is_literal(inner)
+        case Apply("/", (Number(), Apply("^") as power)):
+            return is_literal(power)
+        case Apply("/" | ":", (top, bottom)):
+            top, bottom = _unsigned(top), _unsigned(bottom)
+            if not (is_integer(top) and is_integer(bottom) and bottom.value):
+                return False
+            return node.op == ":" or top.value % bottom.value != 0
+        case Apply("^", (Number(base), exponent)):
+            return base == 10 and is_integer(_unsigned(exponent))
+        case Apply("*", (Number(), Apply("^") as power)):
+            return is_literal(power)
+    return False
+
+
+def is_finished(reference: Node, answer: Node, question: Question) -> bool:
+    """False if the answer leaves work undone that the reference has done."""
+    if _parts(answer) == _parts(reference) and holds(answer, "÷") <= holds(reference, "÷"):
+        return True
+    if is_literal(answer):
+        return not (is_op(answer, "/") and not is_literal(reference) and answer in question.expressions)
+    if not variables(reference):
+        if variables(answer) or _leaves_arithmetic(reference, answer):
+            return False
+    elif is_expanded(reference) and not is_collected(answer):
+        return False
+    tasks = [task for task in question.expressions if variables(task) >= variables(reference)]
+    return not any(_is_no_progress(reference, answer, task) and identical(task, reference) for task in tasks)
+
+
+def is_factorisation(node: Node) -> bool:
+    factors = list(_factors(node))
+    has_sum = any(is_op(factor, "+") for factor in factors)
+    is_product = len(factors) > 1 or is_op(node, "*")
+    return has_sum and is_product and is_polynomial(node) and not holds(node, "/")
+
+
+def same_factors(reference: Node, answer: Node) -> bool:
+    """Up to order and sign."""
+    unmatched = list(_factors(answer))
+    for factor in _factors(reference):
+        twins = (
+            other
+            for other in unmatched
+            if (identical(factor, other) or identical(apply("neg", factor), other))
+            and (is_collected(other) or not is_collected(factor))
+        )
+        if (twin := next(twins, None)) is None:
+            return False
+        unmatched.remove(twin)
+    return not unmatched
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    """Those with a variable, each as often as it occurs."""
+    match node:
+        case Apply("*" | "neg", parts):
+            for part in parts:
+                yield from _factors(part)
+        case Apply("^", (base, Number(power))) if power.denominator == 1 and power <= 12:
+            yield from list(_factors(base))[:50] * int(power)
+        case _ if variables(node):
+            yield node
+
+
+def _leaves_arithmetic(reference: Node, answer: Node) -> bool:
+    if _is_undone(reference):
+        return _size(answer) > _size(reference) + 2 or (is_op(answer, "+") and not holds(reference, "+"))
+    match reference, answer:
+        case Number(value), Apply("^", (Number(), Number())) if value >= _LARGE:
+            return False
+    if any(holds(answer, *family) and not holds(reference, *family) for family in _FAMILIES):
+        return True
+    return _is_undone(answer) or (_multiplies_sums(answer) and not _multiplies_sums(reference))
+
+
+def _is_undone(node: Node) -> bool:
+    """Whether a constant holds a sum, product or function that a pupil is expected to work out."""
+    if not isinstance(node, Apply) or is_literal(node):
+        return False
+    if node.op == "÷" or rational_value(node) is not None:
+        return True
+    if node.op == "*" and sum(map(is_literal, node.args)) > 1:
+        return True
+    if node.op == "+" and any(rational_value(apply("/", *two)) is not None for two in combinations(node.args, 2)):
+        return True
+    return any(map(_is_undone, node.args))
+
+
+def _multiplies_sums(node: Node) -> bool:
+    return any(
+        (is_op(part, "*") and sum(is_op(arg, "+") for arg in part.args) > 1)
+        or (is_op(part, "^") and is_op(part.args[0], "+") and is_integer(part.args[1]))
+        for part in walk(node)
+    )
+
+
+def _is_no_progress(reference: Node, answer: Node, task: Node) -> bool:
+    """Whether the answer is the task again, or no simpler than the task."""
+    if _parts(answer) == _parts(task):
+        return True
+    if is_expanded(reference) and variables(reference) and _multiplies_sums(answer):
+        return True
+    return _size(answer) >= _size(task) > _size(reference) + 2
+
+
+def _parts(node: Node) -> Counter[object]:
+    """What an expression is made of, whatever the order of its terms."""
+    return Counter(
+        part.op.replace("÷", "/") if isinstance(part, Apply) else part.name if isinstance(part, Symbol) else part.value
+        for part in walk(node)
+        if not is_op(part, "*")
+    )
+
+
+def _size(node: Node) -> int:
+    return sum(not isinstance(part, Apply) for part in walk(node))
+
+
+def _unsigned(node: Node) -> Node:
+    return node.args[0] if is_op(node, "neg") else node

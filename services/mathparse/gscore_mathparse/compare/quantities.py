@@ -1,0 +1,85 @@
+"""Works out what an answer's number must be multiplied by to be in the reference's unit."""
+
+from fractions import Fraction
+
+from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.tree import Node, apply, number
+from gscore_mathparse.parse.units import Unit, conversion, powers_of
+
+_DEGREE = apply("°", number(1))
+# These may also be compared as pure numbers: 60° is π/3, and 8折 is 80%.
+_PURE: dict[str, Node] = {"度": _DEGREE, "折": number(Fraction(1, 10)), "成": number(Fraction(1, 10))}
+_RADIANS = ("弧度", "rad")
+_ONE = number(1)
+
+
+def scales(reference: Unit | None, answer: Unit | None, question: Question) -> list[Node]:
+    """The factors worth trying; none if the units cannot agree."""
+    if reference == answer:
+        return [_ONE]
+    ours, theirs = (unit if unit and unit.name not in _RADIANS else Unit() for unit in (reference, answer))
+    if ours.name and theirs.name:
+        ratio = _ratio(theirs, ours, question)
+        return [number(ratio)] if ratio else []
+    written = ours if ours.name else theirs
+    found: list[Node] = []
+    is_radians = any(unit and unit.name in _RADIANS for unit in (reference, answer))
+    for implied in [] if is_radians and written.name else _implied(written, question, needs_proof=written is ours):
+        # A bare 万 keeps its own size; a bare number takes that of the question's unit.
+        source, target = (
+            unit if unit.name else Unit(implied.name, implied.scale if unit.scale == 1 else unit.scale, implied.per)
+            for unit in (theirs, ours)
+        )
+        if ratio := _ratio(source, target, question):
+            found.append(number(ratio))
+    if written.name in _PURE:
+        found.append(_PURE[written.name] if written is theirs else apply("/", _ONE, _PURE[written.name]))
+    return found
+
+
+def may_measure(unit: Unit, wanted: list[Unit]) -> bool:
+    return any(not (unit.name and other.name) or conversion(unit.name, other.name) for other in wanted)
+
+
+def _implied(written: Unit, question: Question, *, needs_proof: bool) -> list[Unit]:
+    """The units that a bare number may be in, when the other side has `written`."""
+    if not written.name:
+        return [Unit("", unit.scale) for unit in question.asked_units] or [Unit()]
+    plain = Unit(written.name, per=written.per)
+    if not question:
+        return [plain] if written.scale == 1 or needs_proof else [plain, written]
+    if question.asked_units:
+        asked = [unit for unit in question.asked_units if may_measure(written, [unit])]
+        if asked or written.name in _PURE:
+            return [unit if unit.name else Unit(written.name, unit.scale) for unit in asked] or [plain]
+        return []
+    if written.is_optional:
+        return [plain]
+    if needs_proof:
+        return []
+    given = [
+        Unit(name, unit.scale, written.per)
+        for unit in question.given_units
+        for name in powers_of(unit.name)
+        if conversion(written.name, name)
+    ]
+    same = [unit for unit in given if conversion(written.name, unit.name) == 1]
+    return list(dict.fromkeys(same or given[:1] * (len({unit.name for unit in given}) == 1))) if given else [plain]
+
+
+def _ratio(source: Unit, target: Unit, question: Question) -> Fraction | None:
+    ratio = conversion(source.name, target.name) if source.name else Fraction(1)
+    if ratio and source.per and target.per:
+        rate = conversion(source.per, target.per)
+        ratio = ratio / rate if rate else None
+    elif (per := source.per or target.per) and not _is_understood(per, question):
+        return None
+    return ratio * source.scale / target.scale if ratio else None
+
+
+def _is_understood(per: str, question: Question) -> bool:
+    """Whether 米 may stand for 米/秒, as it may in reply to `每秒多少米`."""
+    if not question or Unit(per).is_optional:
+        return True
+    rates = [unit.per for unit in question.asked_units if unit.per] or question.rates
+    return any(conversion(per, rate) == 1 for rate in rates)

@@ -1,0 +1,61 @@
+"""Compares sets of real numbers, by testing every end point and every gap between two."""
+
+import operator
+from collections.abc import Callable, Mapping
+
+from gscore_mathparse.compare.evaluate import Point, UndefinedError, inexact
+from gscore_mathparse.compare.sampling import equal_at, holds_everywhere, points, value_at
+from gscore_mathparse.limits import MAX_VALUES, require
+from gscore_mathparse.parse.tree import Apply, Node, is_op, minus, variables
+
+_BOUNDS: dict[str, Callable[[int, int], bool]] = {
+    "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "=": operator.eq, "≠": operator.ne,
+}  # fmt: skip
+
+
+def same_region(reference: Node, answer: Node) -> bool:
+    def agree(point: Point) -> bool:
+        ours, theirs = _members((reference, answer), point)
+        if not any(ours) and not any(theirs):
+            raise UndefinedError  # two ways to write nothing prove nothing
+        return ours == theirs
+
+    return reference == answer or holds_everywhere(agree, variables(reference, answer))
+
+
+def is_empty(test: Node) -> bool:
+    try:
+        return not any(any(_members((test,), point)[0]) for point in points(variables(test))[:1])
+    except UndefinedError:
+        return False
+
+
+def _members(tests: tuple[Node, ...], point: Point) -> list[list[bool]]:
+    """For each set, which places it holds. End points have the odd places, in order, and gaps the even."""
+    ends = list(dict.fromkeys(end for test in tests for end in _ends(test)))
+    require(len(ends) <= MAX_VALUES)
+    places = {end: 1 + 2 * sum(_is_below(other, end, point) for other in ends) for end in ends}
+    used = sorted({0} | {place + step for place in places.values() for step in (0, 1)})
+    return [[_holds(test, place, places) for place in used] for test in tests]
+
+
+def _is_below(left: Node, right: Node, point: Point) -> bool:
+    if left == right:
+        return False
+    gap = inexact(value_at(minus(left, right), point))
+    if gap.imag:
+        raise UndefinedError
+    return bool(gap.real < 0) and not equal_at(left, right, point)
+
+
+def _ends(test: Node) -> list[Node]:
+    assert isinstance(test, Apply)
+    return [test.args[0]] if is_op(test, *_BOUNDS) else [end for part in test.args for end in _ends(part)]
+
+
+def _holds(test: Node, place: int, places: Mapping[Node, int]) -> bool:
+    assert isinstance(test, Apply)
+    if test.op in _BOUNDS:
+        return _BOUNDS[test.op](place, places[test.args[0]])
+    results = [_holds(part, place, places) for part in test.args]
+    return all(results) if test.op == "and" else any(results) if test.op == "or" else not results[0]

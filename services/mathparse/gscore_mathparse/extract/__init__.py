@@ -1,0 +1,1 @@
+"""Finds the final answer and the steps in a solution. Every step is linear in the text."""

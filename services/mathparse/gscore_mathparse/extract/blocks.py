@@ -1,0 +1,52 @@
+"""Cuts out the line, display block or list that holds a final answer."""
+
+import re
+
+_CONTENT = re.compile(r"[^\s*#_`>:：=\-—】\]。.]|(?<=\\)\]")
+_BULLET = re.compile(r"(?:[-*+•·]\s|\d{1,2}(?:[.)]\s|[、）])|[(（]\d[)）]|[①-⑨]\s*[^\s①-⑨])")
+_ASSIGNMENT = re.compile(r"[\s$*\\(]{0,6}[A-Za-z](?:_\{?\w\}?|[₀-₉\d])?\s{0,3}=")
+_LABELLED = re.compile(r"\*{0,2}[一-鿿]{1,12}\*{0,2}[：:]")
+_DISPLAY = re.compile(r"\$\$|\\\[")
+_NOTE = re.compile(r"[-*+•\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望)")
+_LEADS_ON = re.compile(r"(?:[:：,，、;；=]|或者?|[为是和且]|如下)[\s*]{0,4}$")
+_FOLLOWS_ON = re.compile(r"[\s*$(（]{0,4}(?:或|也可能|也许|=)|[和且与]\s*$")
+_DELIMITER = re.compile(r"\\\\|\\[\[(]|\\[\])]|\\begin\b|\\end\b|\\[{}]|[{}]|\$\$")
+_OPENERS = frozenset({r"\[", r"\(", r"\begin", "{"})
+_CLOSERS = frozenset({r"\]", r"\)", r"\end", "}"})
+_MAX_LINES = 60
+
+
+def first_block(text: str, *, in_display: bool = False) -> tuple[str, str]:
+    """The first block of the text, and what follows it. `in_display` says that a `$$` is already open."""
+    content = _CONTENT.search(text)
+    if not content:
+        return "", ""
+    *lines, rest = (text[text.rfind("\n", 0, content.start()) + 1 :] + "\n").split("\n", _MAX_LINES)
+    block: list[str] = []
+    depth, head, gap = 0, "", False
+    for index, line in enumerate(map(str.strip, lines)):
+        if not line:
+            gap = True
+            continue
+        is_open = depth > 0 or in_display
+        if block and not is_open and not _continues(head, block[-1], line, gap=gap):
+            return "\n".join(block), "\n".join([*lines[index:], rest])
+        if not is_open:
+            head = line
+        block.append(line)
+        gap = False
+        for delimiter in _DELIMITER.findall(line):
+            depth += (delimiter in _OPENERS) - (delimiter in _CLOSERS)
+            in_display ^= delimiter == "$$"
+        depth = max(depth, 0)
+    return "\n".join(block), rest
+
+
+def _continues(head: str, previous: str, line: str, *, gap: bool) -> bool:
+    """Whether `line` belongs with the item that began at `head` and ended at `previous`."""
+    if _NOTE.match(line):
+        return False
+    if _LEADS_ON.search(previous[-8:]) or _FOLLOWS_ON.match(line):
+        return True
+    shapes = (_BULLET,) if gap else (_BULLET, _ASSIGNMENT, _LABELLED, _DISPLAY)
+    return any(shape.match(head) and shape.match(line) for shape in shapes)

@@ -1,0 +1,1 @@
+"""Reads a final answer as typed values, without evaluating any."""

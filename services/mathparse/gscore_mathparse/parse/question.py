@@ -1,0 +1,89 @@
+"""What a question says about the answer it wants."""
+
+import re
+from functools import cached_property
+
+from gscore_mathparse.limits import MAX_CHARS, TooComplexError
+from gscore_mathparse.parse.answers import Entry, Formula
+from gscore_mathparse.parse.latex import compact, normalise
+from gscore_mathparse.parse.statements import read_statement
+from gscore_mathparse.parse.tree import Apply, Node
+from gscore_mathparse.parse.units import Unit, unit_at, with_rate
+from gscore_mathparse.parse.wording import HAN
+
+_ASKS = re.compile(r"求|问|多少|几|多[大长远高重久]|[?]")
+_BEFORE_ASKED_UNIT = re.compile(r"多少|(?<!分之)几(?!分之|何)|单位 ?[:是为]|\( *\)|_+|(?<=[有为是共需]) (?=[一-鿿]{1,4}[.。]? ?(?:$|\())")
+_MATHS = re.compile(rf"[^{HAN}。、;?]+")
+_CALCULUS = re.compile(r"导|微分|积分|极限|求和|的和|通项|\\int|\\lim|\\sum|'")
+_CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
+
+
+class Question:
+    """Each property is worked out when first needed; most verdicts need none."""
+
+    def __init__(self, text: str) -> None:
+        self._raw = text.strip()[-MAX_CHARS:]
+
+    def __bool__(self) -> bool:
+        return bool(self._raw)
+
+    @cached_property
+    def text(self) -> str:
+        return normalise(self._raw.replace("__", "_ "))
+
+    @cached_property
+    def ask(self) -> str:
+        """The text from the first clause that asks something."""
+        clauses = [clause for clause in re.split(r"[,。;]|\.(?!\d)", self.text) if clause.strip()]
+        first = next((n for n, clause in enumerate(clauses) if _ASKS.search(clause)), -1)
+        return ",".join(clauses[first:])
+
+    @cached_property
+    def asked_units(self) -> list[Unit]:
+        units = []
+        for match in _BEFORE_ASKED_UNIT.finditer(self.text):
+            if found := unit_at(self.text, match.end()):
+                units.append(with_rate(found[0], re.split(r"[,。;?]", self.text[: match.start()])[-1]))
+            elif self.text.startswith("多少钱", match.start()):
+                units.append(Unit("元"))
+        return units
+
+    @cached_property
+    def given_units(self) -> list[Unit]:
+        return self._units_after(r"\d+|每")
+
+    @property
+    def rates(self) -> list[str]:
+        """The units that follow 每."""
+        return [unit.name for unit in self._units_after("每")]
+
+    @cached_property
+    def expressions(self) -> list[Node]:
+        """Those that stand alone or before an open `=`: what the question may be asking to work out."""
+        trees = []
+        for span in _MATHS.findall(self.text):
+            for piece in re.split(r",(?![^(]*\))", re.sub(r"\([^()]*[<>≥≤][^()]*\)", "", span)):
+                try:
+                    value = read_statement(re.sub(r"^[\s:]*(?:\(\d\) )?|[\s=_.:(]*(?:\(\s*\))?[\s.]*$", "", piece))
+                except TooComplexError:
+                    continue
+                if isinstance(value, Formula) and not value.name and isinstance(value.tree, Apply):
+                    trees.append(value.tree)
+        return trees
+
+    @property
+    def is_calculus(self) -> bool:
+        return bool(_CALCULUS.search(self.text))
+
+    @property
+    def is_about_curves(self) -> bool:
+        return bool(_CURVE.search(self.ask))
+
+    def gives(self, entry: Entry) -> bool:
+        """Whether the question holds this very value."""
+        written = re.escape(entry.source + (entry.unit.name if entry.unit else ""))
+        return bool(re.search(rf"(?<![\d.]){written}(?!\.?\d)", compact(self.text)))
+
+    def _units_after(self, pattern: str) -> list[Unit]:
+        found = (unit_at(self.text, match.end()) for match in re.finditer(pattern, self.text))
+        return [unit for unit, _ in filter(None, found) if unit.name]

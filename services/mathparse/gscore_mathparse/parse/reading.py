@@ -1,0 +1,151 @@
+"""Reads a whole final answer: its clauses, less what they reject or only mention in passing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gscore_mathparse.limits import MAX_VALUES, require
+from gscore_mathparse.parse.answers import Entry, Formula, Link, Reading, Region, Text, Word
+from gscore_mathparse.parse.clauses import Clause, split_clauses
+from gscore_mathparse.parse.latex import compact
+from gscore_mathparse.parse.mentions import find_mentions
+from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.statements import top_level
+from gscore_mathparse.parse.units import unit_at
+from gscore_mathparse.parse.wording import in_symbols
+
+_REJECTS = re.compile(
+    r"(?<![宿校])舍(?!入)|(?<!不是)(?<![无非])增根|不符|不合题|不成立|排除|错误|错的|不对|不正确|不满足|无意义"
+    r"|(?:不是|不为|不等于|不可能|不能[是为]|不会是|不应该?[是为]|而非|并非)(?!增根)"
+)
+_REJECTS_PREVIOUS = re.compile(r"(?:[是为应故需要 ,]|不合题意|不符合?\w*|增根|舍[去弃掉]?|错误?|不对|不成立)+")
+_THOUSANDS = re.compile(r"(?<![\d.(\[])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
+_EXPONENT = re.compile(r"(?<=\d)[eE]([-+]?\d+)")
+_BARE_NAME = re.compile(r"[∠△]?(?:[A-Z]{1,5}|[a-zα-ω])(?:_\w+|_\{\w+\})?'*(?:\([a-z]\))?")
+_COPULA = re.compile(r"(?:[为是得:]|等于)[约:]? ?$")
+_EACH = re.compile(r"(.*?)(?:分别|依次|各)")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads a reference and its answer by the same conventions."""
+
+    question: Question
+    letters_are_units: bool
+    e_is_exponent: bool
+
+    @classmethod
+    def for_pair(cls, reference: str, answer: str, question: Question) -> "Reader":
+        """Takes normalised texts."""
+        texts = f"{reference},{answer}"
+        units = (unit_at(texts, match.end()) for match in re.finditer(r"\d(?= ?(?:[一-鿿]|[a-z]{2}))", texts))
+        letters_are_units = bool(re.search(r"[\d}π] ?[mgsthL]", texts)) and any(
+            unit.is_measure for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
+            if len(unit.name) > 1 or not unit.name.isascii()
+        )
+        return cls(question, letters_are_units, e_is_exponent="e" not in reference)
+
+    def readings(self, text: str) -> Iterator[Reading]:
+        """Usually one. `9,600` is one number or two, and either side of 即 may be the answer."""
+        text = in_symbols(text)
+        if self.e_is_exponent:
+            text = _EXPONENT.sub(r"*10^{\1}", text)
+        for spelling in dict.fromkeys((_THOUSANDS.sub(lambda match: match[0].replace(",", ""), text), text)):
+            at = next((n for n, char in top_level(spelling) if char == "即" and spelling[n : n + 2] != "即可"), 0)
+            head, tail = spelling[:at].rstrip(" ,;。"), spelling[at + 1 :].rstrip("。")
+            for variant in (f"{head}(即{tail})", f"{tail}(即{head})") if head else (spelling,):
+                yield self.read(variant)
+
+    def read(self, text: str) -> Reading:
+        entries: list[Entry] = []
+        prose: list[str] = []
+        previous = 0  # how many entries the last clause added
+        for clause in split_clauses(text):
+            found = self._entries(clause)
+            if not found and _REJECTS_PREVIOUS.fullmatch(clause.text):
+                del entries[len(entries) - previous :]
+            elif not found:
+                prose.append(compact(clause.text))
+                if entries:
+                    entries[-1] = replace(entries[-1], remarks=entries[-1].remarks + clause.remarks)
+            elif _is_rejected(clause, found):
+                found = []
+            elif clause.concludes:
+                entries.clear()
+            entries += found
+            previous = len(found)
+        require(len(entries) <= MAX_VALUES)
+        return Reading(tuple(_with_shared_labels(entries)), tuple(prose))
+
+    def _entries(self, clause: Clause) -> list[Entry]:
+        entries = find_mentions(clause.text, letters_are_units=self.letters_are_units)
+        if not entries:
+            return []
+        for n in reversed(range(len(entries))):
+            if len(entries) > 1 and self._is_incidental(entries, n):
+                entries = _folded(entries, n)
+        entries[0] = replace(entries[0], link=clause.link)
+        labels = "".join(remark for remark in clause.remarks if not re.search(r"\d", remark) and len(remark) < 9)
+        entries[-1] = replace(entries[-1], after=entries[-1].after + labels, remarks=tuple(filter(None, clause.remarks)))
+        return entries
+
+    def _is_incidental(self, entries: list[Entry], n: int) -> bool:
+        """Whether a mention only helps to say what another one is: the `3箱` of `3箱梨重60千克`."""
+        entry, later = entries[n], entries[n + 1 :]
+        following = later[0].before if later and later[0].link == Link.WORDS else entry.after
+        if isinstance(entry.value, Word):
+            return False
+        if _BARE_NAME.fullmatch(entry.source) and not isinstance(entry.value, Region):
+            return bool(following) or any("分别" in other.before for other in later)
+        if entry.before.endswith("第") or (later and following.startswith(("的", "时", "处"))):
+            return True
+        if later and later[0].link == Link.WORDS and _COPULA.search(following) and not entry.unit:
+            return True
+        is_listed = (n > 0 and entry.link == Link.LIST) or (bool(later) and later[0].link == Link.LIST)
+        if is_listed or (not following and not later):
+            return False
+        is_one_of = entry.source == "1" and entry.unit is not None and bool(later) and later[0].unit != entry.unit
+        return is_one_of or self.question.gives(entry)
+
+
+def _is_rejected(clause: Clause, entries: list[Entry]) -> bool:
+    if any(_REJECTS_PREVIOUS.fullmatch(remark) for remark in clause.remarks):
+        return not isinstance(entries[0].value, Word)
+    if isinstance(entries[0].value, Word):
+        return bool(re.search("(?:不是|并非|不会|不可能)$", entries[0].before))
+    return bool(_REJECTS.search(clause.text))
+
+
+def _folded(entries: list[Entry], n: int) -> list[Entry]:
+    """Without entry `n`, which becomes words of its neighbour, or its condition."""
+    gone, kept = entries[n], entries[:n] + entries[n + 1 :]
+    words = gone.before + gone.source + (gone.unit.name if gone.unit else "") + gone.after
+    if n == len(kept):
+        kept[-1] = replace(kept[-1], after=kept[-1].after + words)
+        return kept
+    neighbour = kept[n]
+    is_condition = neighbour.before.startswith(("时", "处")) and not isinstance(gone.value, Text)
+    joint = "、" if neighbour.link == Link.LIST else ""
+    kept[n] = replace(
+        neighbour,
+        before=words + joint + neighbour.before,
+        link=gone.link,
+        condition=gone.value if is_condition else neighbour.condition,
+    )
+    return kept
+
+
+def _with_shared_labels(entries: list[Entry]) -> list[Entry]:
+    """Hands out the labels of `甲和乙分别是…`."""
+    each = _EACH.match(entries[0].before) if len(entries) > 1 else None
+    labels = re.split("[、和与及]", each[1]) if each else []
+    if not each or len(labels) != len(entries) or any(entry.before for entry in entries[1:]):
+        return entries
+    labels[-1] = re.sub("的.*|两.*", "", labels[-1])
+    return [_labelled(entry, label) for entry, label in zip(entries, labels, strict=True)]
+
+
+def _labelled(entry: Entry, label: str) -> Entry:
+    if re.fullmatch("[A-Za-z]", label) and isinstance(entry.value, Formula):
+        return replace(entry, before="", value=replace(entry.value, name=label))
+    return replace(entry, before=label)

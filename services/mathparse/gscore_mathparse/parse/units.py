@@ -1,0 +1,117 @@
+"""Units of measure, and the measure words that count things."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+_LENGTHS = {"千米 公里 km KM": "1000", "米 m": "1", "分米 dm": "0.1", "厘米 公分 cm CM": "0.01", "毫米 mm": "0.001"}
+
+
+def _raised(word: str, power: int) -> dict[str, str]:
+    return {
+        " ".join(f"{name}^{power}" if name.isascii() else word + name for name in names.split()): str(
+            Fraction(size) ** power
+        )
+        for names, size in _LENGTHS.items()
+    }
+
+
+# A name may stand in several dimensions: 分 is a minute, a cent and a mark.
+_SIZES: dict[str, dict[str, str]] = {
+    "length": _LENGTHS | {"里": "500", "海里": "1852", "尺": "1/3"},
+    "area": _raised("平方", 2) | {"平米": "1", "公顷 hm^2 ha": "10000", "亩": "2000/3"},
+    "volume": _raised("立方", 3) | {"升 公升 L": "0.001", "毫升 mL ml": "0.000001"},
+    "mass": {"吨 t": "1000", "千克 公斤 kg Kg KG": "1", "斤": "0.5", "克 g": "0.001", "毫克 mg": "0.000001"},
+    "time": {
+        "周 星期 个星期": "604800", "天 日": "86400", "小时 个小时 时 点 点钟 钟头 个钟头 h": "3600",
+        "分钟 分 min": "60", "秒 秒钟 s": "1", "毫秒": "0.001",
+    },
+    "calendar": {"世纪": "1200", "年": "12", "季度 个季度": "3", "月 个月": "1"},
+    "money": {"元 元钱 块 块钱 圆": "1", "角 角钱 毛 毛钱": "0.1", "分 分钱": "0.01"},
+    "angle": {"度": "1"},
+    "radians": {"弧度 rad": "1"},
+    "tenths": {"折 成": "1"},
+    "temperature": {"摄氏度 度": "1"},
+    "age": {"岁 周岁": "1"},
+    "times": {"倍": "1"},
+    "marks": {"分": "1"},
+    "dollars": {"美元": "1"},
+}  # fmt: skip
+# The words of one group count the same things.
+_COUNTERS = (
+    "个 人名位 棵株颗 颗粒块 次趟回遍下 只头匹条 条根段 条艘只 支枝根 辆台部架车 本册 张片 块片 间所座栋 盏 件套 道题 箱 盒 袋包 筐篮 "
+    "瓶 桶 杯 碗 盘 盆 朵 束 捆 把 双对副 页 篇 字 枚 份 组 队 班 排行列 层楼 级 圈 场局 种类 项 户家 节 步 面 顶 筒 幅 封 串 堆 票"
+).split()
+_ANY_COUNTER = "个"
+_SCALES = {"万亿": 10**12, "千万": 10**7, "百万": 10**6, "亿": 10**8, "万": 10**4, "千": 1000, "百": 100}
+# Measures that a teacher does not miss when they are left off.
+_OPTIONAL = frozenset({"angle", "radians", "tenths", "age", "times", "marks"})
+
+_MEANINGS: dict[str, dict[str, Fraction]] = {}
+for _dimension, _sizes in (_SIZES | {group: {" ".join(group): "1"} for group in _COUNTERS}).items():
+    for _names, _size in _sizes.items():
+        for _name in _names.split():
+            _MEANINGS.setdefault(_name, {})[_dimension] = Fraction(_size)
+
+
+def _any_of(names: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+
+UNIT_NAMES = _any_of([name for name in _MEANINGS if not name.isascii()])
+LATIN_NAMES = _any_of([name for name in _MEANINGS if name.isascii()])
+_NAME = rf"(?:{UNIT_NAMES}|{LATIN_NAMES})"
+UNIT = re.compile(
+    rf" ?(?=\S)(?P<scale>{'|'.join(_SCALES)})??(?:(?P<name>{_NAME})(?: ?[/每] ?(?P<per>{_NAME}))?"
+    rf"|(?<=[万亿千百])(?![万亿]|{_NAME}))(?![A-Za-z])"
+)
+_PER = re.compile(rf"每({UNIT_NAMES})")
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str = ""
+    """Empty for a bare 万 or 亿."""
+    scale: int = 1
+    per: str = ""
+
+    @property
+    def is_optional(self) -> bool:
+        return _is_counter(self.name) or not _OPTIONAL.isdisjoint(_MEANINGS[self.name].keys() - {"marks"})
+
+    @property
+    def is_measure(self) -> bool:
+        return bool(self.name) and not self.is_optional
+
+
+def unit_at(text: str, position: int = 0) -> tuple[Unit, int] | None:
+    """The unit that starts at `position`, and where it ends."""
+    match = UNIT.match(text, position)
+    if not match or not (match["scale"] or match["name"]):
+        return None
+    return Unit(match["name"] or "", _SCALES.get(match["scale"], 1), match["per"] or ""), match.end()
+
+
+def with_rate(unit: Unit, words_before: str) -> Unit:
+    """Reads `每秒…3米` as 米/秒."""
+    rates = [name for name in _PER.findall(words_before) if not _is_counter(name)]
+    return replace(unit, per=rates[-1]) if rates and unit.name and not unit.per else unit
+
+
+def conversion(source: str, target: str) -> Fraction | None:
+    """How many of `target` make one `source`; None if they measure different things."""
+    ours, theirs = _MEANINGS[source], _MEANINGS[target]
+    for dimension in ours:
+        if dimension in theirs:
+            return ours[dimension] / theirs[dimension]
+    counts_anything = _ANY_COUNTER in (source, target) and _is_counter(source) and _is_counter(target)
+    return Fraction(1) if counts_anything else None
+
+
+def powers_of(name: str) -> list[str]:
+    """The unit itself and, of a length, its square and cube."""
+    return [form for form in (name, f"平方{name}", f"立方{name}", f"{name}^2", f"{name}^3") if form in _MEANINGS]
+
+
+def _is_counter(name: str) -> bool:
+    return not _MEANINGS[name].keys() <= _SIZES.keys()
