@@ -6,14 +6,18 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from gscore.errors import PermissionDeniedError, UnauthenticatedError
+from gscore.errors import InvalidInputError, PermissionDeniedError, UnauthenticatedError
 
 
 @dataclass(frozen=True)
 class Caller:
     id: str
-    """Derived from the token and safe to store."""
+    """The token's name or, if it has none, one derived from it. Safe to store and to show."""
     admin: bool
+
+    @property
+    def has_token(self) -> bool:
+        return self is not LOCAL_USER
 
     def require_admin(self) -> None:
         if not self.admin:
@@ -26,25 +30,36 @@ current_caller: ContextVar[Caller] = ContextVar("current_caller")
 
 
 class Tokens:
-    """The tokens that a server accepts. With none, everyone is the local user."""
+    """The tokens that a server accepts. With none, everyone is the local user.
+
+    An entry is `TOKEN` or `NAME:TOKEN`. Tokens of one name are one caller, so a token can be replaced.
+    """
 
     def __init__(self, callers: Iterable[str] = (), admins: Iterable[str] = ()) -> None:
         # Looking up digests leaks nothing about a token through timing.
-        self._is_admin = {_digest(token): False for token in callers if token}
-        self._is_admin |= {_digest(token): True for token in admins if token}
+        self._holders: dict[str, Caller] = {}
+        for entries, admin in ((callers, False), (admins, True)):
+            for entry in filter(None, entries):
+                name, colon, token = entry.partition(":")
+                if colon and not token:
+                    raise InvalidInputError("a token is empty; write each as TOKEN or NAME:TOKEN")
+                digest = _digest(token or entry)
+                holder = Caller(name if colon else f"token-{digest[:10]}", admin)
+                # Whoever is handed the whole entry will send the whole entry.
+                self._holders[digest] = self._holders[_digest(entry)] = holder
 
     def __bool__(self) -> bool:
-        return bool(self._is_admin)
+        return bool(self._holders)
 
     def identify(self, authorization: str | None) -> Caller:
         """The holder of the token in an `authorization` header."""
         if not self:
             return LOCAL_USER
         scheme, _, token = (authorization or "").partition(" ")
-        digest = _digest(token.strip())
-        if scheme.lower() != "bearer" or digest not in self._is_admin:
+        holder = self._holders.get(_digest(token.strip()))
+        if scheme.lower() != "bearer" or holder is None:
             raise UnauthenticatedError("send a valid token as `authorization: Bearer TOKEN`")
-        return Caller(digest[:16], self._is_admin[digest])
+        return holder
 
 
 def is_loopback(host: str) -> bool:

@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import grpc
 
 from gscore.limits import MAX_MESSAGE_BYTES
+from gscore.logs import REQUEST_ID_HEADER, request_id
 
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
@@ -26,6 +28,8 @@ _SERVICE_CONFIG = {
 _OPTIONS: list[tuple[str, str | int]] = [
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # By default a request over 256 KiB is not kept, and so never retried.
+    ("grpc.per_rpc_retry_buffer_size", 2 * MAX_MESSAGE_BYTES),
     # The defaults, 30 s and 120 s, would leave a new or restarted replica idle that long.
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.max_reconnect_backoff_ms", 2000),
@@ -42,10 +46,21 @@ def credentials(tls: bool, ca_file: str | Path | None) -> grpc.ChannelCredential
     return grpc.ssl_channel_credentials() if tls else None
 
 
+class _PassRequestId(grpc.aio.UnaryUnaryClientInterceptor):
+    async def intercept_unary_unary(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
+        if request_id.get():
+            metadata = grpc.aio.Metadata(
+                *(client_call_details.metadata or ()), (REQUEST_ID_HEADER, request_id.get())
+            )
+            client_call_details = client_call_details._replace(metadata=metadata)
+        return await continuation(client_call_details, request)
+
+
 def async_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> grpc.aio.Channel:
+    interceptors = [_PassRequestId()]
     if tls:
-        return grpc.aio.secure_channel(target, tls, _OPTIONS)
-    return grpc.aio.insecure_channel(target, _OPTIONS)
+        return grpc.aio.secure_channel(target, tls, _OPTIONS, interceptors=interceptors)
+    return grpc.aio.insecure_channel(target, _OPTIONS, interceptors=interceptors)
 
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:

@@ -3,17 +3,15 @@
 import asyncio
 import threading
 from collections.abc import Coroutine, Iterable, Mapping
-from dataclasses import fields
+from dataclasses import asdict
 from functools import cache
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import grpc
-
-from gscore import channels, signature
+from gscore import signature
 from gscore.batching import batches
-from gscore.calls import map_concurrently, retrying, typed_errors
-from gscore.errors import InvalidInputError, OverloadedError, UnavailableError
+from gscore.calls import map_concurrently
+from gscore.connection import Connection
+from gscore.errors import InvalidInputError
 from gscore.records import Item, Score, ScorerInfo, Scores
 from gscore.v1 import scoring_pb2, scoring_pb2_grpc
 
@@ -21,37 +19,21 @@ R = TypeVar("R")
 
 _BATCH_ITEMS = 64
 _BATCHES_AT_ONCE = 4
-_ITEM_FIELDS = tuple(field.name for field in fields(Item))
 _LOOP_LOCK = threading.Lock()
 
 
-class AsyncClient:
+class AsyncClient(Connection):
     """Scores items on a gscore server, in batches, waiting out overload and brief outages.
 
-    `timeout` bounds each call to the server, and `retry_seconds` how long a refused call is repeated.
-    `window_aggregation` and `math_match` default to the server's settings.
+    `window_aggregation` and `math_match` default to the server's settings. For the rest, see `Connection`.
     """
 
     def __init__(
-        self,
-        target: str,
-        *,
-        token: str | None = None,
-        tls: bool = False,
-        ca_file: str | Path | None = None,
-        timeout: float | None = None,
-        retry_seconds: float = 10,
-        window_aggregation: str = "",
-        math_match: str = "",
+        self, target: str, *, window_aggregation: str = "", math_match: str = "", **options: Any
     ) -> None:
-        self._target = target
-        self._credentials = channels.credentials(tls, ca_file)
-        self._metadata = channels.bearer(token)
-        self._timeout = timeout
-        self._retry_seconds = retry_seconds
+        super().__init__(target, **options)
         self._window_aggregation = window_aggregation
         self._math_match = math_match
-        self._channel: grpc.aio.Channel | None = None
 
     async def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
         """Scores any number of items. A bad item gets a score with `error` set."""
@@ -59,12 +41,16 @@ class AsyncClient:
 
         def sendable() -> Iterable[scoring_pb2.ScoringItem]:
             for index, given in enumerate(items):
-                item = _as_item(index, given)
-                if error := item.size_error():
+                if not isinstance(given, Item | Mapping):
+                    raise InvalidInputError(
+                        f"item {index} is a {type(given).__name__}; pass a list of Items or dicts"
+                    )
+                try:
+                    yield _sendable(given)
+                except InvalidInputError as error:
                     # The item may not even fit in a message, so a blank one holds its place.
-                    refused[index] = Score(error=error)
-                    item = Item(type=item.type[:100])
-                yield item.to_proto()
+                    refused[index] = Score(error=str(error))
+                    yield scoring_pb2.ScoringItem()
 
         cut = batches(sendable(), scoring_pb2.ScoringItem.ByteSize, _BATCH_ITEMS)
         replies = await map_concurrently(self._score_batch, cut, _BATCHES_AT_ONCE)
@@ -82,17 +68,6 @@ class AsyncClient:
         reply = await self._call(self._stub().Info, request)
         return ScorerInfo(reply.signature, reply.device, reply.precision)
 
-    async def close(self) -> None:
-        if self._channel:
-            await self._channel.close()
-            self._channel = None
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
-
     async def _score_batch(
         self, items: list[scoring_pb2.ScoringItem]
     ) -> scoring_pb2.ScoringServiceScoreResponse:
@@ -102,16 +77,7 @@ class AsyncClient:
         return await self._call(self._stub().Score, request)
 
     def _stub(self) -> "scoring_pb2_grpc.ScoringServiceAsyncStub":
-        # A channel belongs to the event loop that it was made in, so it is made on first use.
-        self._channel = self._channel or channels.async_channel(self._target, self._credentials)
         return scoring_pb2_grpc.ScoringServiceStub(self._channel)
-
-    async def _call(self, method: "grpc.aio.UnaryUnaryMultiCallable[Any, R]", request: object) -> R:
-        async def attempt() -> R:
-            with typed_errors(self._target):
-                return await method(request, metadata=self._metadata, timeout=self._timeout)
-
-        return await retrying(attempt, (OverloadedError, UnavailableError), self._retry_seconds)
 
 
 class Client:
@@ -139,12 +105,11 @@ class Client:
         self.close()
 
 
-def _as_item(index: int, given: Item | Mapping[str, Any]) -> Item:
-    if isinstance(given, Item):
-        return given
-    if not isinstance(given, Mapping):
-        raise InvalidInputError(f"item {index} is a {type(given).__name__}; pass a list of Items or dicts")
-    return Item(**{name: str(given[name]) for name in _ITEM_FIELDS if given.get(name) is not None})
+def _sendable(given: Item | Mapping[str, Any]) -> scoring_pb2.ScoringItem:
+    item = Item.from_mapping(asdict(given) if isinstance(given, Item) else given)
+    if error := item.size_error():
+        raise InvalidInputError(error)
+    return item.to_proto()
 
 
 @cache

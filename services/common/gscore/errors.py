@@ -17,6 +17,10 @@ class ConflictError(InvalidInputError):
     """The request contradicts what is already stored or running."""
 
 
+class TooLargeError(InvalidInputError):
+    """A request or an upload is over its size limit."""
+
+
 class UnauthenticatedError(GscoreError):
     """The token is missing or unknown."""
 

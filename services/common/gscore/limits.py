@@ -8,6 +8,8 @@ MAX_TEXT_CHARS = 500_000
 MAX_BATCH_ITEMS = 1_000
 # Room for one item whose every field is at the text limit.
 MAX_MESSAGE_BYTES = 16 * 2**20
+MAX_CALLS = 2_000
+RECEIVE_SECONDS = 60
 
 
 def check_batch(items: Sized) -> None:

@@ -1,9 +1,15 @@
 """What goes into scoring and what comes out. The fields are described in scoring.proto."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
+from numbers import Number
 from typing import Any, Self
 
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from gscore.errors import InvalidInputError
 from gscore.limits import MAX_TEXT_CHARS
 from gscore.v1 import scoring_pb2
 
@@ -18,11 +24,27 @@ class Item:
     prompt: str = ""
 
     @classmethod
+    def from_mapping(cls, given: Mapping[str, Any]) -> Self:
+        """Numbers count as their text, None and NaN as empty. Other keys are ignored."""
+        names = [field.name for field in fields(cls)]
+        # Protobuf's own JSON spells the name this way.
+        given = {"final_answer": given.get("finalAnswer"), **given}
+        if "answer" not in given and (others := given.keys() - {*names, "finalAnswer"}):
+            # A misnamed answer would otherwise score 0 as an empty one.
+            listed = ", ".join(sorted(repr(name)[:40] for name in others)[:5])
+            raise InvalidInputError(f"the item has no field named answer, but has {listed}")
+        return cls(**{name: _as_text(name, given.get(name)) for name in names})
+
+    @classmethod
     def from_proto(cls, message: scoring_pb2.ScoringItem) -> Self:
         return cls(**{field.name: value for field, value in message.ListFields()})
 
     def to_proto(self) -> scoring_pb2.ScoringItem:
         return scoring_pb2.ScoringItem(**{name: well_formed(text) for name, text in _present(self).items()})
+
+    @property
+    def chars(self) -> int:
+        return sum(map(len, _present(self).values()))
 
     def size_error(self) -> str | None:
         for name, text in _present(self).items():
@@ -83,9 +105,24 @@ class ScorerInfo:
     precision: str = ""
 
 
+def as_dict(message: Message) -> dict[str, Any]:
+    """For JSON, with the proto's own names and its zeros, both of which protobuf would drop."""
+    return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+
+
 def well_formed(text: str) -> str:
     """Replaces lone surrogates, which JSON can spell and UTF-8 cannot. Cut-off emoji leave them."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _as_text(name: str, value: object) -> str:
+    if isinstance(value, str):
+        return well_formed(value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, Number) and not isinstance(value, bool):
+        return str(value)
+    raise InvalidInputError(f"{name} must be text or a number")
 
 
 def _present(record: Item | Score) -> dict[str, Any]:

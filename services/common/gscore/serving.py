@@ -1,7 +1,9 @@
 """Runs servicers behind a gRPC server with health, reflection, metrics and draining."""
 
 import asyncio
+import logging
 import signal
+import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -16,6 +18,8 @@ from gscore.auth import Tokens, is_loopback
 from gscore.errors import GscoreError, InvalidInputError
 from gscore.interceptor import ServingInterceptor
 from gscore.limits import MAX_MESSAGE_BYTES
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,14 @@ class Endpoint:
             )
         if (self.tls_cert is None) != (self.tls_key is None):
             raise InvalidInputError("TLS needs both GSCORE_TLS_CERT and GSCORE_TLS_KEY")
+        if self.tls_cert:
+            try:
+                # gRPC would report this as a failure to bind.
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.tls_cert, self.tls_key, "")
+            except ssl.SSLError:
+                raise InvalidInputError(
+                    "GSCORE_TLS_CERT and GSCORE_TLS_KEY must be a PEM certificate and its unencrypted key"
+                ) from None
 
     def address(self, port: int) -> str:
         return f"[{self.host.strip('[]')}]:{port}" if ":" in self.host else f"{self.host}:{port}"
@@ -68,12 +80,13 @@ async def listening(services: Sequence[Service], endpoint: Endpoint) -> AsyncIte
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
 
     async with AsyncExitStack() as stack:
-        if endpoint.metrics_port is not None:
-            _serve_metrics(endpoint.host, endpoint.metrics_port, stack)
+        await stack.enter_async_context(serving_metrics(endpoint.host, endpoint.metrics_port))
         if endpoint.health_port is not None:
             probe_server = _server(endpoint)
             health_pb2_grpc.add_HealthServicer_to_server(health_servicer, probe_server)
-            _bind(probe_server, endpoint.address(endpoint.health_port), None)
+            logger.info(
+                "health on port %d", _bind(probe_server, endpoint.address(endpoint.health_port), None)
+            )
             await probe_server.start()
             stack.push_async_callback(probe_server.stop, None)
         if endpoint.socket:
@@ -124,10 +137,19 @@ def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredent
         raise GscoreError(f"cannot listen on {address}: is the port in use?") from error
 
 
-def _serve_metrics(host: str, port: int, stack: AsyncExitStack) -> None:
+@asynccontextmanager
+async def serving_metrics(host: str, port: int | None) -> AsyncIterator[None]:
+    """Serves /metrics in plain HTTP and without tokens, if there is a port."""
+    if port is None:
+        yield
+        return
     try:
         server, _ = prometheus_client.start_http_server(port, host.strip("[]"))
     except OSError as error:
         raise GscoreError(f"cannot serve metrics on {host} port {port}: {error.strerror}") from error
-    stack.callback(server.server_close)
-    stack.push_async_callback(asyncio.to_thread, server.shutdown)
+    logger.info("metrics on port %d", server.server_port)
+    try:
+        yield
+    finally:
+        await asyncio.to_thread(server.shutdown)
+        server.server_close()

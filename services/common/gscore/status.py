@@ -13,6 +13,7 @@ class Status(NamedTuple):
 
 
 _STATUSES: dict[type[errors.GscoreError], Status] = {
+    errors.TooLargeError: Status(grpc.StatusCode.INVALID_ARGUMENT, 413),
     errors.InvalidInputError: Status(grpc.StatusCode.INVALID_ARGUMENT, 400),
     errors.NotFoundError: Status(grpc.StatusCode.NOT_FOUND, 404),
     errors.ConflictError: Status(grpc.StatusCode.FAILED_PRECONDITION, 409),
@@ -23,6 +24,7 @@ _STATUSES: dict[type[errors.GscoreError], Status] = {
     errors.DeadlineExceededError: Status(grpc.StatusCode.DEADLINE_EXCEEDED, 504),
     errors.GscoreError: Status(grpc.StatusCode.INTERNAL, 500),
 }
+# Where two errors share a gRPC code, the later one stands for it.
 _ERRORS = {status.grpc: error for error, status in _STATUSES.items()}
 # A server that stops cancels the calls it could not finish.
 _ERRORS[grpc.StatusCode.CANCELLED] = errors.UnavailableError

@@ -10,7 +10,8 @@ from prometheus_client import Counter
 
 from gscore.errors import InvalidInputError
 from gscore.limits import check_batch
-from gscore.records import Item, ScorerInfo, Scores
+from gscore.records import Item, Scores
+from gscore.v1 import scoring_pb2 as pb
 from gscore_orchestrator.api.admission import Admission
 from gscore_orchestrator.questions.records import QuestionType
 from gscore_orchestrator.scoring.scorer import ServiceScorer
@@ -33,19 +34,19 @@ class Options(Protocol):
 class ScoringApi:
     def __init__(self, scorer: ServiceScorer, admission: Admission) -> None:
         self._scorer = scorer
-        self._admission = admission
+        self.admission = admission
 
-    async def info(self, types: Sequence[str], options: Options) -> ScorerInfo:
-        return await self._scorer_for(options).info(types or QuestionType)
+    async def info(self, request: pb.ScoringServiceInfoRequest) -> pb.ScoringServiceInfoResponse:
+        info = await self._scorer_for(request).info(request.types or QuestionType)
+        return pb.ScoringServiceInfoResponse(
+            signature=info.signature, device=info.device, precision=info.precision
+        )
 
-    async def score(
-        self, items: Sequence[Item], options: Options, *, timeout: float | None = None, wait: bool = False
-    ) -> Scores:
-        """With `wait`, a busy server delays the batch instead of refusing it."""
+    async def score(self, items: Sequence[Item], options: Options, timeout: float | None = None) -> Scores:
         check_batch(items)
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
         scorer = replace(self._scorer_for(options), deadline=deadline)
-        async with self._admission.holding(items, wait=wait):
+        with self.admission.holding(items):
             scores = await scorer.score(items)
         for score in scores:
             ITEMS.labels("invalid" if score.error else "scored").inc()

@@ -1,5 +1,6 @@
 """The list of commands, and the one place where errors become exit codes."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -11,7 +12,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 import typer
 
 from gscore.errors import GscoreError, InvalidInputError
-from gscore_orchestrator.cli import check, compare, run, score, serve
+from gscore_orchestrator.cli import check, compare, eval_commands, run, score, serve, store_commands
 from gscore_orchestrator.cli.terminal import ExitCode, say
 
 # Typer's own tracebacks can show local variables, and so keys.
@@ -21,6 +22,9 @@ app.command()(score.score)
 app.command()(compare.compare)
 app.command()(check.check)
 app.command()(serve.serve)
+app.add_typer(eval_commands.app, name="eval")
+app.command()(store_commands.migrate)
+app.command()(store_commands.perform)
 
 
 def _print_version(wanted: bool) -> None:
@@ -39,6 +43,9 @@ def _describe(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A locale that cannot show Chinese must not cost a finished run its exit code.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="gscore")
     except (GscoreError, OSError) as error:

@@ -12,10 +12,11 @@ from gscore.auth import Tokens
 from gscore.calls import together
 from gscore.errors import InvalidInputError
 from gscore.serving import Endpoint, listening, until_terminated
+from gscore_orchestrator.api.settings import ServeSettings, listed
 from gscore_orchestrator.cli import options
 from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.metric_service import open_metric_service
-from gscore_orchestrator.settings import DEFAULT_PORTS, MetricService, ScoringSettings, ServerSettings
+from gscore_orchestrator.settings import DEFAULT_PORTS, MetricService, ScoringSettings
 
 logger = logging.getLogger(__name__)
 
@@ -56,11 +57,9 @@ def serve(
     ngram_address: Address = None,
     mathparse_address: Address = None,
 ) -> None:
-    """Serve the scoring API, or one of the four services."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("gscore", "gscore_orchestrator", *(f"gscore_{name}" for name in MetricService)):
-        logging.getLogger(package).setLevel(logging.INFO)
-    server = ServerSettings.load(host=host, port=port, http_port=http_port)
+    """Serve the APIs and the web pages, or one of the four services."""
+    server = ServeSettings.load(host=host, port=port, http_port=http_port)
+    server.start_logging()
     scoring = ScoringSettings.load(
         embedding_model=embedding_model,
         window_aggregation=window_aggregation,
@@ -82,9 +81,7 @@ def serve(
         asyncio.run(_serve_metric_service(MetricService(str(service)), server, scoring))
 
 
-async def _serve_metric_service(
-    name: MetricService, server: ServerSettings, scoring: ScoringSettings
-) -> None:
+async def _serve_metric_service(name: MetricService, server: ServeSettings, scoring: ScoringSettings) -> None:
     if server.metrics_port is None:
         server = server.model_copy(update={"metrics_port": server.http_port})
     endpoint = _endpoint(name, server, Tokens(callers=_tokens(server.service_token)))
@@ -95,7 +92,7 @@ async def _serve_metric_service(
         await until_terminated(lambda: logger.info("%s: gRPC on %s", name, address))
 
 
-async def _serve_orchestrator(server: ServerSettings, scoring: ScoringSettings, *, alone: bool) -> None:
+async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *, alone: bool) -> None:
     endpoint = _endpoint(
         "orchestrator", server, Tokens(_tokens(server.caller_tokens), _tokens(server.admin_tokens))
     )
@@ -109,13 +106,17 @@ async def _serve_orchestrator(server: ServerSettings, scoring: ScoringSettings, 
             update={f"{name}_address": f"127.0.0.1:{DEFAULT_PORTS[name]}" for name in unplaced}
         )
     async with open_service_scorer(scoring) as scorer:
-        if not alone:
-            await together(*map(scorer.metrics.info, unplaced))
-        async with serving_orchestrator(scorer, endpoint, server):
+
+        async def load_scorers() -> None:
+            if unplaced and not alone:
+                logger.info("starting %s; the first start downloads the embedding model", ", ".join(unplaced))
+                await together(*map(scorer.metrics.info, unplaced))
+
+        async with serving_orchestrator(scorer, endpoint, server, load_scorers):
             await until_terminated(lambda: logger.info("orchestrator: ready"))
 
 
-def _endpoint(name: str, server: ServerSettings, tokens: Tokens) -> Endpoint:
+def _endpoint(name: str, server: ServeSettings, tokens: Tokens) -> Endpoint:
     return Endpoint(
         host=server.host,
         port=DEFAULT_PORTS[name] if server.port is None else server.port,
@@ -129,5 +130,5 @@ def _endpoint(name: str, server: ServerSettings, tokens: Tokens) -> Endpoint:
     )
 
 
-def _tokens(listed: SecretStr) -> list[str]:
-    return listed.get_secret_value().replace(",", " ").split()
+def _tokens(setting: SecretStr) -> list[str]:
+    return listed(setting.get_secret_value())

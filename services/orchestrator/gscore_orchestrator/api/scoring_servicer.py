@@ -1,7 +1,8 @@
 """gscore.v1.ScoringService."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
 
 from gscore import signature
 from gscore.interceptor import Context
@@ -10,28 +11,28 @@ from gscore.records import Item, Scores
 from gscore.serving import Service
 from gscore.v1 import scoring_pb2 as pb
 from gscore.v1 import scoring_pb2_grpc
+from gscore_orchestrator.api.admission import Slots
 from gscore_orchestrator.api.scoring import ScoringApi
 
 # Batches of one stream that are read before the oldest has been answered.
 _READ_AHEAD = 4
+MAX_STREAMS = 32
 
 
 class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
     def __init__(self, api: ScoringApi) -> None:
         self._api = api
+        self._streams = Slots(MAX_STREAMS, "streams")
 
     async def Info(
         self, request: pb.ScoringServiceInfoRequest, context: Context
     ) -> pb.ScoringServiceInfoResponse:
-        info = await self._api.info(request.types, request)
-        return pb.ScoringServiceInfoResponse(
-            signature=info.signature, device=info.device, precision=info.precision
-        )
+        return await self._api.info(request)
 
     async def Score(
         self, request: pb.ScoringServiceScoreRequest, context: Context
     ) -> pb.ScoringServiceScoreResponse:
-        scores = await self._score(request, context, wait=False)
+        scores = await self._score(request, context)
         return pb.ScoringServiceScoreResponse(
             signature=scores.signature, scores=[score.to_proto() for score in scores]
         )
@@ -39,26 +40,41 @@ class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
     async def ScoreStream(
         self, request_iterator: AsyncIterator[pb.ScoringServiceScoreStreamRequest], context: Context
     ) -> AsyncIterator[pb.ScoringServiceScoreStreamResponse]:
+        seen = ""
+        with self._streams.holding():
+            async with aclosing(self._score_ahead(request_iterator, context)) as batches:
+                async for scores in batches:
+                    seen = signature.merge(seen, scores.signature)
+                    yield pb.ScoringServiceScoreStreamResponse(
+                        signature=scores.signature, scores=[score.to_proto() for score in scores]
+                    )
+
+    async def _score_ahead(
+        self, requests: AsyncIterator[pb.ScoringServiceScoreStreamRequest], context: Context
+    ) -> AsyncGenerator[Scores]:
+        """Scores several batches at once and yields them in order. At most one waits for admission."""
         started: asyncio.Queue[asyncio.Task[Scores] | None] = asyncio.Queue()
         room = asyncio.Semaphore(_READ_AHEAD)
 
+        async def score(request: pb.ScoringServiceScoreStreamRequest, admitted: asyncio.Event) -> Scores:
+            await self._api.admission.wait_for_room()
+            admitted.set()
+            return await self._score(request, context)
+
         async def read() -> None:
             try:
-                async for request in request_iterator:
-                    started.put_nowait(asyncio.create_task(self._score(request, context, wait=True)))
+                async for request in requests:
+                    admitted = asyncio.Event()
+                    started.put_nowait(asyncio.create_task(score(request, admitted)))
+                    await admitted.wait()
                     await room.acquire()
             finally:
                 started.put_nowait(None)
 
         reading = asyncio.create_task(read())
-        seen = ""
         try:
             while batch := await started.get():
-                scores = await batch
-                seen = signature.merge(seen, scores.signature)
-                yield pb.ScoringServiceScoreStreamResponse(
-                    signature=scores.signature, scores=[score.to_proto() for score in scores]
-                )
+                yield await batch
                 room.release()
             await reading
         finally:
@@ -68,15 +84,11 @@ class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
             await asyncio.gather(*unfinished, return_exceptions=True)
 
     async def _score(
-        self,
-        request: pb.ScoringServiceScoreRequest | pb.ScoringServiceScoreStreamRequest,
-        context: Context,
-        *,
-        wait: bool,
+        self, request: pb.ScoringServiceScoreRequest | pb.ScoringServiceScoreStreamRequest, context: Context
     ) -> Scores:
         check_batch(request.items)
         items = [Item.from_proto(item) for item in request.items]
-        return await self._api.score(items, request, timeout=context.time_remaining(), wait=wait)
+        return await self._api.score(items, request, context.time_remaining())
 
 
 def scoring_service(api: ScoringApi) -> Service:

@@ -1,0 +1,155 @@
+"""The Python client of the evaluation API. Its replies are the messages of evaluation.proto."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from gscore.calls import typed_errors
+from gscore.connection import Connection
+from gscore.errors import InvalidInputError, OverloadedError, UnavailableError
+from gscore.records import well_formed
+from gscore.v1 import evaluation_pb2 as pb
+from gscore.v1 import evaluation_pb2_grpc
+
+Upload = TypeVar("Upload", pb.RegisterQuestionSetRequest, pb.SubmitRequest)
+
+_PIECE_BYTES = 2**20
+
+
+class EvaluationClient(Connection):
+    """Async. A submission or run gets a retry key if it is given none, so a retry never doubles it."""
+
+    async def register(self, name: str, file: str | Path, *, hidden: bool = True) -> pb.QuestionSet:
+        first = pb.RegisterQuestionSetRequest(name=name, open=not hidden, file=_header(Path(file)))
+        reply = await self._retrying(
+            lambda: self._stub.RegisterQuestionSet(_upload(first, Path(file)), **self._call_options)
+        )
+        return reply.question_set
+
+    async def question_sets(self) -> list[pb.QuestionSet]:
+        return list(
+            (await self._call(self._stub.ListQuestionSets, pb.ListQuestionSetsRequest())).question_sets
+        )
+
+    async def delete_question_set(self, name: str) -> None:
+        await self._call(self._stub.DeleteQuestionSet, pb.DeleteQuestionSetRequest(name=name))
+
+    async def download_questions(self, name: str, into: str | Path, *, references: bool = False) -> None:
+        request = pb.DownloadQuestionsRequest(name=name, references=references)
+        await self._download(lambda: self._stub.DownloadQuestions(request, **self._call_options), into)
+
+    async def submit(
+        self,
+        question_set: str,
+        file: str | Path,
+        *,
+        model: str = "",
+        publish: bool = False,
+        retry_key: str = "",
+    ) -> pb.Evaluation:
+        first = pb.SubmitRequest(
+            question_set=question_set,
+            model=model,
+            publish=publish,
+            retry_key=retry_key or secrets.token_hex(),
+            file=_header(Path(file)),
+        )
+        # A refusal is most likely the quota, which no quick retry will pass.
+        reply = await self._retrying(
+            lambda: self._stub.Submit(_upload(first, Path(file)), **self._call_options),
+            on=(UnavailableError,),
+        )
+        return reply.evaluation
+
+    async def start_run(
+        self, question_set: str, models: Iterable[str] = (), *, publish: bool = False, retry_key: str = ""
+    ) -> pb.Evaluation:
+        request = pb.StartRunRequest(
+            question_set=question_set,
+            models=models,
+            publish=publish,
+            retry_key=retry_key or secrets.token_hex(),
+        )
+        return (await self._call(self._stub.StartRun, request)).evaluation
+
+    async def get(self, evaluation_id: str) -> pb.Evaluation:
+        return (
+            await self._call(self._stub.GetEvaluation, pb.GetEvaluationRequest(id=evaluation_id))
+        ).evaluation
+
+    async def wait(
+        self, evaluation_id: str, on_change: Callable[[pb.Evaluation], None] = lambda evaluation: None
+    ) -> pb.Evaluation:
+        """The evaluation once it has finished. Each outage may last for `retry_seconds`."""
+        request = pb.WatchEvaluationRequest(id=evaluation_id)
+        while not (evaluation := await self.get(evaluation_id)).HasField("finished_at"):
+            with suppress(UnavailableError, OverloadedError), typed_errors(self._target):
+                async for change in self._stub.WatchEvaluation(
+                    request, **self._call_options | {"timeout": None}
+                ):
+                    on_change(change.evaluation)
+                continue
+            await asyncio.sleep(1)
+        return evaluation
+
+    async def evaluations(self, question_set: str = "", offset: int = 0) -> list[pb.Evaluation]:
+        request = pb.ListEvaluationsRequest(question_set=question_set, offset=offset)
+        return list((await self._call(self._stub.ListEvaluations, request)).evaluations)
+
+    async def cancel(self, evaluation_id: str) -> pb.Evaluation:
+        return (
+            await self._call(self._stub.CancelEvaluation, pb.CancelEvaluationRequest(id=evaluation_id))
+        ).evaluation
+
+    async def publish(self, evaluation_id: str, published: bool = True) -> pb.Evaluation:
+        request = pb.PublishEvaluationRequest(id=evaluation_id, published=published)
+        return (await self._call(self._stub.PublishEvaluation, request)).evaluation
+
+    async def download_result(self, evaluation_id: str, name: str, into: str | Path) -> None:
+        request = pb.DownloadResultRequest(id=evaluation_id, name=name)
+        await self._download(lambda: self._stub.DownloadResult(request, **self._call_options), into)
+
+    async def leaderboard(self, question_set: str, signature: str = "") -> pb.GetLeaderboardResponse:
+        request = pb.GetLeaderboardRequest(question_set=question_set, signature=signature)
+        return await self._call(self._stub.GetLeaderboard, request)
+
+    async def history(
+        self, question_set: str, model: str, submitter: str = "", signature: str = ""
+    ) -> pb.GetHistoryResponse:
+        request = pb.GetHistoryRequest(
+            question_set=question_set, model=model, submitter=submitter, signature=signature
+        )
+        return await self._call(self._stub.GetHistory, request)
+
+    @property
+    def _stub(self) -> "evaluation_pb2_grpc.EvaluationServiceAsyncStub":
+        return evaluation_pb2_grpc.EvaluationServiceStub(self._channel)
+
+    async def _download(
+        self,
+        call: Callable[[], AsyncIterable[pb.DownloadQuestionsResponse | pb.DownloadResultResponse]],
+        into: str | Path,
+    ) -> None:
+        async def attempt() -> None:
+            with Path(into).open("wb") as file:  # noqa: ASYNC230 - a local write of one piece is quick
+                async for piece in call():
+                    file.write(piece.data)
+
+        await self._retrying(attempt)
+
+
+def _header(path: Path) -> pb.FilePiece:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        raise InvalidInputError(f"{path}: there is no such file, or it cannot be read")
+    return pb.FilePiece(name=well_formed(path.name), size=path.stat().st_size)
+
+
+def _upload(first: Upload, path: Path) -> Iterator[Upload]:
+    yield first
+    with path.open("rb") as file:
+        while data := file.read(_PIECE_BYTES):
+            yield type(first)(file=pb.FilePiece(data=data))

@@ -1,0 +1,1 @@
+"""The same APIs as HTTP and JSON."""

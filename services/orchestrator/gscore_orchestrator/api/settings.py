@@ -1,0 +1,20 @@
+"""Settings of `gscore serve` for logs and HTTP. Importing them needs no extra."""
+
+from typing import Literal
+
+from gscore.logs import configure_logging
+from gscore_orchestrator.settings import ServerSettings
+
+DEFAULT_HTTP_PORT = 8080
+
+
+class ServeSettings(ServerSettings):
+    allowed_hosts: str = ""
+    log_format: Literal["text", "json"] = "text"
+
+    def start_logging(self) -> None:
+        configure_logging(as_json=self.log_format == "json")
+
+
+def listed(setting: str) -> list[str]:
+    return setting.replace(",", " ").split()

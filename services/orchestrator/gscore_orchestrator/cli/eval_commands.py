@@ -1,0 +1,255 @@
+"""`gscore eval`: question sets, submissions, runs and the leaderboard of a server."""
+
+import json
+from contextlib import ExitStack
+from operator import methodcaller
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gscore.errors import GscoreError, InvalidInputError
+from gscore.records import as_dict
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.atomic import replacing
+from gscore_orchestrator.cli.eval_support import call, follow, require_done
+from gscore_orchestrator.cli.extras import require_extra
+from gscore_orchestrator.cli.options import Out
+from gscore_orchestrator.cli.terminal import say
+
+app = typer.Typer(
+    no_args_is_help=True, help="Submit answers to a server, start runs there, and get the results."
+)
+
+Server = Annotated[
+    str | None,
+    Option(
+        help="The gRPC address. The token goes in GSCORE_TOKEN.",
+        metavar="HOST:PORT",
+        show_default="127.0.0.1:50051",
+    ),
+]
+SetName = Annotated[str, Argument(help="The question set's name.", metavar="SET")]
+Id = Annotated[str, Argument(help="The submission's or run's id.", metavar="ID")]
+File = Annotated[Path, Argument(help="CSV, TSV, XLSX or JSON Lines.")]
+Publish = Annotated[bool, Option("--publish", help="Put the result on the leaderboard.")]
+Wait = Annotated[bool, Option("--wait", help="Follow the work and print its scores.")]
+RetryKey = Annotated[
+    str, Option(help="Repeating a command with the same key starts nothing new.", metavar="KEY")
+]
+
+_SETS = "Question sets"
+
+
+@app.command(rich_help_panel=_SETS)
+def register(
+    name: SetName,
+    file: File,
+    is_open: Annotated[bool, Option("--open", help="Let every caller see the references.")] = False,
+    server: Server = None,
+) -> None:
+    """Register questions with their references (admins)."""
+    stored = call(server, lambda client: client.register(name, file, hidden=not is_open))
+    say(f"{name} is {_visibility(stored)}: {stored.questions:,} questions, {stored.references:,} references")
+
+
+@app.command(rich_help_panel=_SETS)
+def sets(server: Server = None) -> None:
+    """List the question sets."""
+    rows = [
+        [each.name, _visibility(each), f"{each.questions:,}", f"{each.references:,}", f"{each.subjects:,}"]
+        for each in call(server, lambda client: client.question_sets())
+    ]
+    _print_table(["Set", "Access", "Questions", "References", "Subjects"], rows, labels=2)
+
+
+@app.command(rich_help_panel=_SETS)
+def questions(
+    name: SetName,
+    out: Annotated[Path, Option(help="The CSV file to write.", dir_okay=False, metavar="FILE")],
+    references: Annotated[bool, Option("--references", help="Get the registered file instead.")] = False,
+    server: Server = None,
+) -> None:
+    """Download a set's questions, without references."""
+    if out.exists():  # By now it may hold someone's answers.
+        raise InvalidInputError(f"{out} exists; remove it or choose another --out")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(out) as draft:
+        call(server, lambda client: client.download_questions(name, draft, references=references))
+    say(f"The questions are in {out}")
+
+
+@app.command(rich_help_panel=_SETS)
+def delete(
+    name: SetName,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    server: Server = None,
+) -> None:
+    """Delete a question set with all its results (admins)."""
+    if yes or typer.confirm(f"Delete {name} with all its submissions and runs?", abort=True):
+        call(server, lambda client: client.delete_question_set(name))
+
+
+@app.command()
+def submit(
+    name: SetName,
+    file: File,
+    model: Annotated[str, Option(help="The model's name.", show_default="from the file")] = "",
+    publish: Publish = False,
+    retry_key: RetryKey = "",
+    wait: Wait = False,
+    server: Server = None,
+) -> None:
+    """Submit a file of answers, and print the submission's id."""
+    if wait:
+        require_extra("orchestrator")
+    accepted = call(
+        server, lambda client: client.submit(name, file, model=model, publish=publish, retry_key=retry_key)
+    )
+    _announce(server, accepted, wait)
+
+
+@app.command()
+def run(
+    name: SetName,
+    model: Annotated[
+        list[str] | None,
+        Option(help="A model in the server's configuration; repeatable.", show_default="all"),
+    ] = None,
+    publish: Publish = False,
+    retry_key: RetryKey = "",
+    wait: Wait = False,
+    server: Server = None,
+) -> None:
+    """Have the server ask and score its models, and print the run's id (admins)."""
+    if wait:
+        require_extra("orchestrator")
+    accepted = call(
+        server, lambda client: client.start_run(name, model or (), publish=publish, retry_key=retry_key)
+    )
+    _announce(server, accepted, wait)
+
+
+@app.command()
+def watch(evaluation_id: Id, server: Server = None) -> None:
+    """Follow a submission or run to its end, and print its scores."""
+    require_extra("orchestrator")
+    follow(server, call(server, lambda client: client.get(evaluation_id)))
+
+
+@app.command()
+def show(evaluation_id: Id, server: Server = None) -> None:
+    """Print a submission or run as JSON."""
+    print(_as_json(call(server, lambda client: client.get(evaluation_id))))
+
+
+@app.command("list")
+def list_evaluations(
+    name: Annotated[str, Argument(help="Only those of this question set.", metavar="[SET]")] = "",
+    offset: Annotated[int, Option(help="Skip this many of the newest.", min=0, max=10**9)] = 0,
+    server: Server = None,
+) -> None:
+    """List your latest 100 submissions and runs; for an admin, everyone's."""
+    rows = [
+        [
+            each.id,
+            each.created_at.ToJsonString(),
+            each.kind,
+            each.state,
+            each.question_set,
+            each.owner,
+            ", ".join(each.models),
+        ]
+        for each in call(server, lambda client: client.evaluations(name, offset))
+    ]
+    _print_table(["Id", "Time", "Kind", "State", "Set", "Owner", "Models"], rows, labels=7)
+
+
+@app.command()
+def cancel(evaluation_id: Id, server: Server = None) -> None:
+    """Stop a submission or run."""
+    evaluation = call(server, lambda client: client.cancel(evaluation_id))
+    say(f"{evaluation.kind} {evaluation.id}: {evaluation.state}")
+
+
+@app.command()
+def publish(
+    evaluation_id: Id,
+    withdraw: Annotated[bool, Option("--withdraw", help="Take it off instead.")] = False,
+    server: Server = None,
+) -> None:
+    """Put a result on the leaderboard."""
+    evaluation = call(server, lambda client: client.publish(evaluation_id, not withdraw))
+    say(f"{evaluation.kind} {evaluation.id}: {'published' if evaluation.published else 'not published'}")
+
+
+@app.command()
+def fetch(
+    evaluation_id: Id,
+    out: Out,
+    server: Server = None,
+) -> None:
+    """Download the result files that your token may see."""
+    evaluation = call(server, lambda client: client.get(evaluation_id))
+    require_done(evaluation)
+    out.mkdir(parents=True, exist_ok=True)
+    # No file is replaced until all have arrived.
+    with ExitStack() as stack:
+        stack.enter_context(replacing(out / "evaluation.json")).write_text(
+            f"{_as_json(evaluation)}\n", encoding="utf-8"
+        )
+        for name in evaluation.files:
+            if name != Path(name).name:
+                raise GscoreError(f"the server named a file outside {out}")
+            draft = stack.enter_context(replacing(out / name))
+            call(server, methodcaller("download_result", evaluation_id, name, draft))
+    say(
+        f"Results are in {out}"
+        if evaluation.files
+        else f"This token gets scores by subject alone: see {out / 'evaluation.json'}"
+    )
+
+
+@app.command()
+def leaderboard(
+    name: SetName,
+    signature: Annotated[
+        str, Option(help="Rank the results under this one.", show_default="the newest")
+    ] = "",
+    server: Server = None,
+) -> None:
+    """Print a question set's leaderboard."""
+    require_extra("orchestrator")
+    from gscore_orchestrator.cli.tables import print_line, print_standings
+    from gscore_orchestrator.evaluations.summaries import leaderboard_standings
+
+    board = call(server, lambda client: client.leaderboard(name, signature))
+    print_standings(leaderboard_standings(board))
+    if any(each.submitter for each in board.standings):
+        print_line("NAME › MODEL: uploaded by NAME, who alone says which model wrote the answers", "dim")
+    for each in board.signatures:
+        print_line(f"{'Signature' if each == board.signature else 'Ranked apart'}: {each}", "dim")
+    if not board.standings:
+        say("Nothing has been published yet.")
+
+
+def _announce(server: str | None, accepted: pb.Evaluation, wait: bool) -> None:
+    print(accepted.id, flush=True)
+    if wait:
+        follow(server, accepted)
+
+
+def _visibility(stored: pb.QuestionSet) -> str:
+    return "hidden" if stored.hidden else "open"
+
+
+def _as_json(evaluation: pb.Evaluation) -> str:
+    return json.dumps(as_dict(evaluation), ensure_ascii=False, indent=2)
+
+
+def _print_table(headers: list[str], rows: list[list[str]], labels: int) -> None:
+    require_extra("orchestrator")
+    from gscore_orchestrator.cli.tables import print_table, table
+
+    print_table(table(headers, rows, labels))

@@ -1,0 +1,67 @@
+"""What the `gscore eval` commands share: the connection, and following an evaluation."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import typer
+
+from gscore.errors import GscoreError
+from gscore.evaluation_client import EvaluationClient
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.cli.terminal import ExitCode, messages, say
+from gscore_orchestrator.settings import DEFAULT_PORTS, ScoringSettings
+
+R = TypeVar("R")
+
+# A watch outlasts a restart of the server, model loading included.
+_WATCH_OUTAGE_SECONDS = 600
+
+
+def call(
+    server: str | None, work: Callable[[EvaluationClient], Awaitable[R]], retry_seconds: float = 10
+) -> R:
+    settings = ScoringSettings.load(server=server)
+
+    async def connected() -> R:
+        async with EvaluationClient(
+            settings.server or f"127.0.0.1:{DEFAULT_PORTS['orchestrator']}",
+            token=settings.token.get_secret_value(),
+            tls=settings.tls,
+            ca_file=settings.tls_ca,
+            retry_seconds=retry_seconds,
+        ) as client:
+            return await work(client)
+
+    return asyncio.run(connected())
+
+
+def follow(server: str | None, evaluation: pb.Evaluation) -> None:
+    """Shows progress, then the scores, and exits as `gscore run` would."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from gscore_orchestrator.cli.tables import print_line, print_standings
+    from gscore_orchestrator.evaluations.summaries import evaluation_standings
+
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=messages) as progress:
+        bar = progress.add_task("", total=evaluation.total)
+
+        def show(now: pb.Evaluation) -> None:
+            progress.update(bar, description=now.state, completed=now.done)
+
+        finished = call(server, lambda client: client.wait(evaluation.id, show), _WATCH_OUTAGE_SECONDS)
+        show(finished)
+    require_done(finished)
+    print_standings(evaluation_standings(finished))
+    print_line(f"Signature: {finished.signature}", "dim")
+    if finished.error:
+        say(finished.error, style="yellow")
+    if not all(scores.complete for scores in finished.scores):
+        say("The result is incomplete: answers are missing or failed.", style="yellow")
+        raise typer.Exit(ExitCode.INCOMPLETE)
+
+
+def require_done(evaluation: pb.Evaluation) -> None:
+    if evaluation.state != "done":
+        cause = f": {evaluation.error}" if evaluation.error else ""
+        raise GscoreError(f"{evaluation.kind} {evaluation.id} is not done but {evaluation.state}{cause}")

@@ -1,0 +1,57 @@
+"""`gscore migrate` and `gscore perform`, which work on a server's store directly."""
+
+import asyncio
+import signal
+from typing import Annotated
+
+import typer
+
+from gscore.calls import first_of
+from gscore.serving import serving_metrics, until_terminated
+from gscore_orchestrator.api.settings import ServeSettings
+from gscore_orchestrator.cli.extras import require_extra
+from gscore_orchestrator.cli.terminal import say
+from gscore_orchestrator.settings import ScoringSettings
+
+
+def migrate() -> None:
+    """Create or upgrade a server's store, and do nothing else."""
+    require_extra("orchestrator")
+    asyncio.run(_migrate())
+
+
+def perform(evaluation_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Perform one stored run or submission to its end, resuming it if need be. Kubernetes Jobs run this."""
+    require_extra("orchestrator")
+    settings = ServeSettings.load()
+    settings.start_logging()
+    asyncio.run(first_of(_exit_when_terminated(), _perform(evaluation_id, settings)))
+
+
+async def _migrate() -> None:
+    from gscore_orchestrator.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.store.database import open_store
+
+    async with open_store(EvaluationSettings.load().store_location()) as store:
+        say(f"The store {store.location} is up to date")
+
+
+async def _perform(evaluation_id: str, server: ServeSettings) -> None:
+    from gscore_orchestrator.cli.scorers import open_service_scorer
+    from gscore_orchestrator.evaluations import performer
+    from gscore_orchestrator.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.store.database import open_store
+
+    settings = EvaluationSettings.load()
+    async with (
+        serving_metrics(server.host, server.metrics_port),
+        open_store(settings.store_location()) as store,
+        open_service_scorer(ScoringSettings.load()) as scorer,
+    ):
+        await performer.perform(store, scorer, settings, evaluation_id)
+
+
+async def _exit_when_terminated() -> None:
+    """With a status that makes a Job start another pod."""
+    await until_terminated(announce=lambda: None)
+    raise typer.Exit(128 + signal.SIGTERM)

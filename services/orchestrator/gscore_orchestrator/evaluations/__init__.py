@@ -1,0 +1,1 @@
+"""Question sets, submissions and runs that a server keeps in its store."""

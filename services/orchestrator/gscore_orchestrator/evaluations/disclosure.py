@@ -1,0 +1,122 @@
+"""What a caller may see. Every reply about a question set or an evaluation is built here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Final
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from gscore import signature
+from gscore.auth import Caller
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.evaluations.records import State, StoredEvaluation, StoredSet
+from gscore_orchestrator.questions.records import Question
+
+# A score of a hidden set is shown only if it is the mean of at least this many questions.
+FEWEST_QUESTIONS = 2
+# The last digits of a mean could carry the scores of many questions.
+_DECIMALS = 4
+_LENGTH_STEP = 20
+_FIGURES: Final = ("gscore", "low", "high")
+
+
+@dataclass(frozen=True)
+class View:
+    caller: Caller
+    question_set: StoredSet
+
+    @property
+    def sees_references(self) -> bool:
+        return self.caller.admin or not self.question_set.hidden
+
+    def controls(self, evaluation: StoredEvaluation) -> bool:
+        return self.caller.admin or evaluation.owner == self.caller.id
+
+    def sees(self, evaluation: StoredEvaluation) -> bool:
+        return self.controls(evaluation) or (evaluation.published and evaluation.state == State.DONE)
+
+    def sees_files(self, evaluation: StoredEvaluation) -> bool:
+        return self.sees_references and self.controls(evaluation)
+
+    def signature(self, whole: str) -> str:
+        if self.sees_references or not whole:
+            return whole
+        # Guesses at the references could be tested against their hash, without any quota.
+        parts = signature.parts(whole) | {"questions": f"hidden-{self.question_set.id[:12]}"}
+        return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+    def scores(self, stored: bytes) -> pb.ModelScores:
+        scores = pb.ModelScores.FromString(stored)
+        if not self.sees_references:
+            _withhold(scores)
+        return scores
+
+    def evaluation(
+        self, stored: StoredEvaluation, scores: Sequence[bytes] = (), files: Sequence[str] = ()
+    ) -> pb.Evaluation:
+        # A cause may quote a reference, a prompt or an address.
+        vague = "the work failed; an admin can see why" if stored.state == State.FAILED else ""
+        return pb.Evaluation(
+            id=stored.id,
+            question_set=self.question_set.name,
+            kind=stored.kind,
+            owner=stored.owner,
+            models=stored.models,
+            state=stored.state,
+            done=stored.done,
+            total=stored.total,
+            published=stored.published,
+            error=stored.error if self.caller.admin else vague,
+            created_at=timestamp(stored.created_at),
+            finished_at=timestamp(stored.finished_at) if stored.finished_at else None,
+            signature=self.signature(stored.signature),
+            scores=map(self.scores, scores),
+            files=files if self.sees_files(stored) else (),
+        )
+
+
+def described_set(stored: StoredSet) -> pb.QuestionSet:
+    return pb.QuestionSet(
+        name=stored.name,
+        hidden=stored.hidden,
+        questions=stored.questions,
+        subjects=stored.subjects,
+        references=stored.referenced,
+        created_at=timestamp(stored.created_at),
+    )
+
+
+def timestamp(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds))
+
+
+def with_rough_length(question: Question) -> Question:
+    """The question as a hidden set asks it: a length that would be the reference's own is rounded."""
+    if question.length is not None or not question.type.is_text or not question.reference:
+        return question
+    return replace(question, length=max(1, round(len(question.reference) / _LENGTH_STEP)) * _LENGTH_STEP)
+
+
+def _withhold(scores: pb.ModelScores) -> None:
+    categories = _too_telling(scores.categories)
+    withheld = list(categories)
+    for category in scores.categories:
+        subjects = [subject for subject in scores.subjects if subject.category == category.name]
+        withheld += subjects if category in categories else _too_telling(subjects)
+    for group in withheld:
+        for name in _FIGURES:
+            group.ClearField(name)
+    for group in (scores.overall, *scores.categories, *scores.subjects):
+        for name in _FIGURES:
+            if group.HasField(name):
+                setattr(group, name, round(getattr(group, name), _DECIMALS))
+
+
+def _too_telling(siblings: Sequence[pb.GroupScore]) -> list[pb.GroupScore]:
+    """The groups that are too small, and enough others that their parent's mean does not give them away."""
+    withheld: list[pb.GroupScore] = []
+    for group in sorted((each for each in siblings if each.questions), key=lambda each: each.questions):
+        so_far = sum(each.questions for each in withheld)
+        if group.questions < FEWEST_QUESTIONS or 0 < so_far < FEWEST_QUESTIONS:
+            withheld.append(group)
+    return withheld

@@ -1,0 +1,152 @@
+"""Performs a stored submission or run to its end, in the server or in a Job."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from gscore import logs
+from gscore.calls import first_of, retrying
+from gscore.errors import GscoreError, OverloadedError, UnavailableError
+from gscore.signature import SignatureChangedError
+from gscore_orchestrator.evaluations import checked_files
+from gscore_orchestrator.evaluations.files import Folder, input_folder, result_folder
+from gscore_orchestrator.evaluations.lease import Lease
+from gscore_orchestrator.evaluations.records import Kind, State, StoredEvaluation, evaluation_with_set, finish
+from gscore_orchestrator.evaluations.settings import EvaluationSettings
+from gscore_orchestrator.evaluations.summaries import from_summary
+from gscore_orchestrator.evaluations.tables import model_scores
+from gscore_orchestrator.evaluations.uploads import scratch_folder
+from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.questions.submission import write_submissions
+from gscore_orchestrator.results.folder import write_result
+from gscore_orchestrator.results.records import Result
+from gscore_orchestrator.results.summary import RunFacts
+from gscore_orchestrator.runs.progress import ModelProgress
+from gscore_orchestrator.runs.run import execute_run
+from gscore_orchestrator.scoring.evaluation import describe_scorer, evaluate
+from gscore_orchestrator.scoring.scorer import ServiceScorer
+from gscore_orchestrator.settings import MathMatch, WindowAggregation
+from gscore_orchestrator.store.database import Store
+
+logger = logging.getLogger(__name__)
+
+_PASSING_TROUBLES = (UnavailableError, OverloadedError, SignatureChangedError)
+_ATTEMPTS = 3
+# After a restart of everything, the embedding service may first have to download its model.
+_OUTAGE_SECONDS = 600
+
+
+async def perform(
+    store: Store, scorer: ServiceScorer, settings: EvaluationSettings, evaluation_id: str
+) -> None:
+    """Returns once the evaluation has finished, whoever finished it and however it ended."""
+    logs.adopt_request_id(evaluation_id)
+    stored, _ = await store.read(lambda connection: evaluation_with_set(connection, evaluation_id))
+    scorer = replace(
+        scorer,
+        window_aggregation=WindowAggregation(stored.window_aggregation),
+        math_match=MathMatch(stored.math_match),
+    )
+    lease = Lease(store, evaluation_id)
+    try:
+        while await lease.acquire():
+            logger.info("evaluation started", extra=logs.fields(kind=stored.kind))
+            await first_of(_Performance(store, scorer, settings, stored, lease).run(), lease.keep())
+    finally:
+        await lease.release()
+
+
+@dataclass(frozen=True)
+class _Performance:
+    store: Store
+    scorer: ServiceScorer
+    settings: EvaluationSettings
+    stored: StoredEvaluation
+    lease: Lease
+
+    async def run(self) -> None:
+        try:
+            for _ in range(_ATTEMPTS - 1):
+                try:
+                    return await self._attempt()
+                except _PASSING_TROUBLES as error:
+                    logger.warning("evaluation starts again: %s", error)
+            await self._attempt()
+        except Exception as error:
+            logger.exception("evaluation failed")
+            cause = (
+                str(error)
+                if isinstance(error, GscoreError | OSError)
+                else f"unforeseen {type(error).__name__}; see the log"
+            )
+            await self.store.write(
+                lambda connection: finish(connection, self.lease.held, State.FAILED, cause)
+            )
+
+    async def _attempt(self) -> None:
+        self.lease.done = 0
+        with scratch_folder() as name:
+            scratch = Path(name)
+            file = await retrying(
+                lambda: Folder(self.stored.set_id).copy(self.store, checked_files.QUESTIONS, scratch),
+                _PASSING_TROUBLES,
+                _OUTAGE_SECONDS,
+            )
+            questions = await asyncio.to_thread(checked_files.load_questions, file)
+            await retrying(
+                lambda: describe_scorer(self.scorer, questions), _PASSING_TROUBLES, _OUTAGE_SECONDS
+            )
+            work = self._run_models if self.stored.kind == Kind.RUN else self._score_submission
+            await work(questions, scratch)
+
+    async def _score_submission(self, questions: Sequence[Question], scratch: Path) -> None:
+        def advance(model: str) -> None:
+            self.lease.done += 1
+
+        folder = input_folder(self.stored.set_id, self.stored.id)
+        file = await folder.copy(self.store, checked_files.ANSWERS, scratch)
+        with AnswerSheet(self.stored.models) as answers:
+            await asyncio.to_thread(checked_files.load_answers, file, questions, answers)
+            await self._conclude(await evaluate(self.scorer, questions, answers, advance), scratch / "result")
+
+    async def _run_models(self, questions: Sequence[Question], scratch: Path) -> None:
+        done: dict[str, int] = {}
+
+        def advance(progress: ModelProgress) -> None:
+            done[progress.model] = progress.done
+            self.lease.done = sum(done.values())
+
+        models = self.settings.models(self.stored.models)
+        outcome = await execute_run(
+            self.store, self.stored.id, questions, models, self.scorer, on_progress=advance
+        )
+        out = scratch / "result"
+        out.mkdir()
+        with outcome.result.answers as answers:
+            await asyncio.to_thread(write_submissions, out, questions, answers)
+            problems = "\n".join(f"{model}: {problem}" for model, problem in outcome.problems.items())
+            await self._conclude(outcome.result, out, outcome.usage, problems)
+
+    async def _conclude(
+        self, result: Result, out: Path, usage: RunFacts | None = None, problems: str = ""
+    ) -> None:
+        summary = await asyncio.to_thread(write_result, result, out, self.settings.report_language, usage)
+
+        def save(connection: sa.Connection) -> None:
+            ended = {"signature": result.signature, "done": self.stored.total}
+            if not finish(connection, self.lease.held, State.DONE, problems, **ended):
+                return
+            for model, scores in summary.models.items():
+                row = {"evaluation_id": self.stored.id, "model": model, "complete": scores.complete}
+                serialised = from_summary(model, scores).SerializeToString()
+                connection.execute(model_scores.insert().values(**row, scores=serialised))
+            for path in out.iterdir():
+                result_folder(self.stored.set_id, self.stored.id).put(connection, path)
+            logger.info("evaluation done")
+
+        await self.store.write(save)

@@ -1,0 +1,66 @@
+"""The store's tables for question sets and evaluations. Times are seconds since the epoch."""
+
+import sqlalchemy as sa
+
+from gscore_orchestrator.store.schema import metadata
+
+question_sets = sa.Table(
+    "question_sets",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("hidden", sa.Boolean, nullable=False),
+    sa.Column("fingerprint", sa.Text, nullable=False),
+    sa.Column("file_name", sa.Text, nullable=False),
+    sa.Column("questions", sa.Integer, nullable=False),
+    sa.Column("subjects", sa.Integer, nullable=False),
+    sa.Column("referenced", sa.Integer, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+)
+
+evaluations = sa.Table(
+    "evaluations",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("set_id", sa.ForeignKey("question_sets.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("retry_key", sa.Text),
+    sa.Column("fingerprint", sa.Text, nullable=False),
+    sa.Column("models", sa.JSON, nullable=False),
+    sa.Column("window_aggregation", sa.Text, nullable=False),
+    sa.Column("math_match", sa.Text, nullable=False),
+    sa.Column("published", sa.Boolean, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("done", sa.Integer, nullable=False),
+    sa.Column("total", sa.Integer, nullable=False),
+    sa.Column("error", sa.Text, nullable=False),
+    sa.Column("signature", sa.Text, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("finished_at", sa.Double),
+    sa.Column("performer", sa.Text),
+    sa.Column("lease_until", sa.Double),
+    sa.Column("crashes", sa.Integer, nullable=False),
+    sa.Index("evaluations_by_retry_key", "set_id", "owner", "retry_key", unique=True),
+    sa.Index("evaluations_by_state", "state", "kind"),
+)
+
+model_scores = sa.Table(
+    "model_scores",
+    metadata,
+    sa.Column("evaluation_id", sa.ForeignKey("evaluations.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("model", sa.Text, primary_key=True),
+    sa.Column("complete", sa.Boolean, nullable=False),
+    # A serialised gscore.v1.ModelScores, which every later release can parse.
+    sa.Column("scores", sa.LargeBinary, nullable=False),
+)
+
+file_pieces = sa.Table(
+    "file_pieces",
+    metadata,
+    sa.Column("set_id", sa.ForeignKey("question_sets.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("folder", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)

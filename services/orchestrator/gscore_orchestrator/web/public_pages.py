@@ -1,0 +1,65 @@
+"""The pages that need no token: signing in and out, the API's reference, the style sheet and errors."""
+
+import re
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request, Response
+
+from gscore.auth import Tokens
+from gscore.errors import GscoreError, UnauthenticatedError
+from gscore.status import status_of
+from gscore_orchestrator.api.http.bodies import read_fields
+from gscore_orchestrator.api.http.guard import TOKEN_COOKIE
+from gscore_orchestrator.results.pages.environment import STYLE, static_text
+from gscore_orchestrator.web.rendering import PACKAGE, go_to, render
+
+PATHS = ("/sign-in", "/sign-out", "/docs", "/style.css")
+
+_STYLE = str(STYLE + static_text(PACKAGE, "web.css"))
+_OWN_PAGE = re.compile(r"/(?!/)[\w/%.~?=&+-]*", re.ASCII)
+
+
+def public_routes(tokens: Tokens) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/sign-in")
+    async def sign_in_form(request: Request) -> Response:
+        return render(request, "sign_in.html", then="/", refused=False)
+
+    @router.post("/sign-in")
+    async def sign_in(request: Request) -> Response:
+        form = await read_fields(request)
+        token = form.get("token", "").strip()
+        then = form["then"] if _OWN_PAGE.fullmatch(form.get("then", "")) else "/"
+        try:
+            tokens.identify(f"Bearer {token}")
+        except UnauthenticatedError:
+            return render(request, "sign_in.html", 401, then=then, refused=True)
+        response = go_to(then)
+        # Behind a proxy that ends TLS, only the browser's own Origin tells that it speaks HTTPS.
+        secure = request.headers.get("origin", request.url.scheme).startswith("https")
+        response.set_cookie(TOKEN_COOKIE, quote(token, safe=""), httponly=True, secure=secure)
+        return response
+
+    @router.post("/sign-out")
+    async def sign_out() -> Response:
+        response = go_to("/")
+        response.delete_cookie(TOKEN_COOKIE)
+        return response
+
+    @router.get("/docs")
+    async def api_reference(request: Request) -> Response:
+        return render(request, "api.html", paths=request.app.openapi()["paths"])
+
+    @router.get("/style.css")
+    async def style() -> Response:
+        return Response(_STYLE, media_type="text/css")
+
+    return router
+
+
+def error_page(request: Request, error: GscoreError) -> Response:
+    status = status_of(error).http
+    if isinstance(error, UnauthenticatedError):
+        return render(request, "sign_in.html", status, then="", refused=False)
+    return render(request, "error.html", status, code=status, message=str(error))
