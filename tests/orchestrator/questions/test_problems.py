@@ -25,6 +25,10 @@ def refusal(tmp_path, questions, answers=None):
     ("content", "message"),
     [
         ("", "q: no rows under a header"),
+        (
+            "subject,type,id,question\nSQL,term,1,甲\nｓｑｌ,term,2,乙\n",
+            "q, row 3: 'ｓｑｌ' is spelt 'SQL' in q, row 2",
+        ),
         ("type,id,question\n", "q: no rows under a header"),
         ("类型,序号\n名词解释,1\n", "q: no rows under a header with the columns type (题目类型), id"),
         ("type,id\nterm,1\n", "q: no column named question (题目文本); add it"),
@@ -59,11 +63,11 @@ def refusal(tmp_path, questions, answers=None):
         ('{"type": "term", "id": 1, "question": "甲"}\n{"type": "te', "q, row 2: not JSON"),
         (
             '{"type": "term", "id": 1, "question": "甲"}\n{"id": 2, "question": "乙"}',
-            "q, row 2: no value for type",
+            "q, row 2: no field named type",
         ),
-        ('{"type": "term", "id": 1, "question": "甲"}\n{"题": "乙"}', "q, row 2: no value for type"),
+        ('{"type": "term", "id": 1, "question": "甲"}\n{"题": "乙"}', "q, row 2: no field named type"),
         ('{"type": "term", "id": 1, "question": ["甲"]}', "q, row 1: question is a list or an object"),
-        ('[\n {"type": "term"}\n]', "q: this is one JSON list; write JSON Lines"),
+        ('[\n {"type": "term"}\n]', "q, row 1: this is a JSON list; write JSON Lines"),
         ('{"a":' + "[" * 100_000, "q, row 1: the JSON is nested too deeply"),
         (b"\x89PNG\r\n\x1a\n\xff\xff\x00", "q: this is not text in UTF-8"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "q: this is an XLS, ET or password-protected workbook"),

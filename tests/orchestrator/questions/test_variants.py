@@ -64,6 +64,7 @@ TABLES = {
     "ids as floats": changed(["id", "length"], lambda cell: cell and f"{cell}.0"),
     "official types": changed(["type"], lambda cell: QuestionType(cell).official_name),
     "padded cells": changed(["subject", "type", "id", "reference", "model"], lambda cell: f"{cell} "),
+    "pasted names": changed(["subject", "id", "model"], lambda cell: f"\u200b{cell}\xa0"),
     "half-width brackets": changed(["subject"], lambda cell: cell.replace("）", ")")),
 }
 GRIDS = {
@@ -167,6 +168,15 @@ def test_lone_surrogate_and_line_separator_in_json(tmp_path):
         tmp_path / "m", '{"type": "term", "id": 1, "question": "问", "answer": "甲\u2028乙\\ud83d"}\n'
     )
     assert list(load(path, path)[1].values()) == [Answer("甲\u2028乙\ufffd")]
+
+
+@pytest.mark.parametrize("answer", ["#DIV/0!", "1月2日", "1.23457E+11"])
+@pytest.mark.parametrize("writer", [json_lines, workbook])
+def test_formats_with_real_text_keep_answers_that_look_damaged(tmp_path, writer, answer):
+    path = save(
+        tmp_path / "m", writer([["type", "id", "question", "answer"], ["solve", "1", "1÷0=", answer]])
+    )
+    assert list(load(path, path)[1].values()) == [Answer(answer)]
 
 
 def test_ids_that_only_look_alike_stay_apart(tmp_path):

@@ -1,6 +1,7 @@
 """Reads answers from a file, and finds the question of each."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -69,7 +70,7 @@ def _records_by_model(file: InputFile, problems: Problems) -> Iterator[tuple[str
     named: set[str] = set()
     unnamed: list[str] = []
     for record in read_records(file, _REQUIRED, problems):
-        if model := record.text(Column.MODEL):
+        if model := record.name(Column.MODEL):
             named.add(model)
         else:
             unnamed.append(record.where)
@@ -109,7 +110,7 @@ def _only(matches: list[Question], record: Record) -> Question:
 
 def _answer(record: Record, question: Question) -> Answer:
     text = record.raw(Column.ANSWER)
-    if not question.type.is_text and (fault := damage_to_value(text, question.text)):
+    if record.from_csv and not question.type.is_text and (fault := damage_to_value(text, question.text)):
         raise InvalidInputError(f"answer {fault}")
     return Answer(text, human_score=_human_score(record.text(Column.HUMAN_SCORE)))
 
@@ -117,8 +118,9 @@ def _answer(record: Record, question: Question) -> Answer:
 def _human_score(cell: str) -> float | None:
     if cell.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
         return None
+    number = unicodedata.normalize("NFKC", cell).replace(",", ".")
     try:
-        score = float(cell.removesuffix("%").replace(",", ".")) / (100 if cell.endswith("%") else 1)
+        score = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
     except ValueError:
         score = math.nan
     if not math.isfinite(score):

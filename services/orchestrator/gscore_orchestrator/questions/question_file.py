@@ -1,6 +1,7 @@
 """Reads questions from files."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -38,6 +39,8 @@ def read_questions(files: Iterable[InputFile], problems: Problems) -> list[Quest
         # Merged cells saved as CSV look like this, and a guess would change the averages.
         for where in blank_subjects:
             problems.add(where, "the subject is empty, but other rows have one; fill it in")
+    _check_spellings(((each.subject, each.origin) for each in questions.values()), problems)
+    _check_spellings(((each.category, each.origin) for each in questions.values()), problems)
     return _with_categories(list(questions.values()), problems)
 
 
@@ -50,7 +53,7 @@ def _question(record: Record) -> Question:
         for column in (Column.REFERENCE, Column.FINAL_ANSWER):
             if fault := damage_to_value(record.text(column), record.text(Column.QUESTION)):
                 raise InvalidInputError(f"{column} {fault}")
-    category = group_name(record.text(Column.CATEGORY))
+    category = group_name(record.name(Column.CATEGORY))
     return Question(
         category=category,
         subject=record.subject or category or DEFAULT_GROUP,
@@ -72,6 +75,16 @@ def _length(cell: str) -> int | None:
     if match := re.fullmatch(r"(\d{1,3}(?:[,，]\d{3})+|\d{1,9})(?:[.,]0{1,2})?字?", cell[:20]):
         return int(re.sub(r"\D", "", match[1]))
     raise InvalidInputError(f"the length {quoted(cell)} is not a whole number; correct it or leave it empty")
+
+
+def _check_spellings(names: Iterable[tuple[str, str]], problems: Problems) -> None:
+    """A subject or category spelt two ways would count twice in the averages."""
+    first_spelt: dict[str, tuple[str, str]] = {}
+    for name, where in names:
+        outline = re.sub(r"\s", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".。")
+        first, first_where = first_spelt.setdefault(outline, (name, where))
+        if name != first:
+            problems.add(where, f"{quoted(name)} is spelt {quoted(first)} in {first_where}; use one spelling")
 
 
 def _with_categories(questions: Sequence[Question], problems: Problems) -> list[Question]:

@@ -3,7 +3,7 @@
 import re
 
 from gscore_orchestrator.questions.problems import quoted
-from gscore_orchestrator.questions.workbooks import DateCell
+from gscore_orchestrator.questions.workbooks import LostCell
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -29,19 +29,22 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("\t") and _FORMULA.match(cell) else cell
 
 
-def damage(cell: str) -> str | None:
+def damage(cell: str, *, from_csv: bool) -> str | None:
     """Says how a spreadsheet destroyed this cell, if it did."""
-    if isinstance(cell, DateCell):
-        return f"became a date or time ({cell}) in a spreadsheet; {_REMEDY}"
-    if _FORMULA_ERROR.fullmatch(cell):
+    lost = isinstance(cell, LostCell)
+    if (lost and cell.startswith("#")) or (from_csv and _FORMULA_ERROR.fullmatch(cell)):
         return f"is a spreadsheet's formula error ({cell}); {_REMEDY}"
+    if lost:
+        return f"became a date or time ({cell}) in a spreadsheet; {_REMEDY}"
     return None
 
 
 def damage_to_value(cell: str, question: str) -> str | None:
-    """The same for a maths value in a CSV file, where only its shape gives the damage away."""
+    """The same for a maths value, judged by its shape alone."""
     if _WRITTEN_DATE.fullmatch(cell.strip()) and not _ASKS_FOR_DATE.search(question):
-        return f"is {quoted(cell)}, which looks like a value that a spreadsheet turned into a date; {_REMEDY}"
-    if _ROUNDED_NUMBER.fullmatch(cell):
-        return f"is {quoted(cell)}, which looks like a long number that a spreadsheet rounded; {_REMEDY}"
-    return None
+        look = "a value that a spreadsheet turned into a date"
+    elif _ROUNDED_NUMBER.fullmatch(cell):
+        look = "a long number that a spreadsheet rounded"
+    else:
+        return None
+    return f"is {quoted(cell)}, which looks like {look}; {_REMEDY}, or end it with 。 if it is right"

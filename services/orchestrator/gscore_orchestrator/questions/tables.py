@@ -1,8 +1,10 @@
 """Reads a file in any of the four formats as records of text cells."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Self
 
@@ -10,10 +12,12 @@ from gscore.errors import InvalidInputError
 from gscore.limits import MAX_TEXT_CHARS
 from gscore.records import well_formed
 from gscore_orchestrator.questions.columns import Column
+from gscore_orchestrator.questions.delimited import read_delimited
 from gscore_orchestrator.questions.grids import Cells, RowError
+from gscore_orchestrator.questions.json_lines import is_json, read_json_lines
 from gscore_orchestrator.questions.problems import Problems
 from gscore_orchestrator.questions.spreadsheet_cells import damage, unguarded
-from gscore_orchestrator.questions.text_files import read_text_file
+from gscore_orchestrator.questions.text_files import TextFile
 from gscore_orchestrator.questions.workbooks import read_workbook
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -23,6 +27,12 @@ MAX_NAME_CHARS = 200
 _NAMES = (Column.CATEGORY, Column.SUBJECT, Column.ID, Column.MODEL)
 _ZIP_MAGIC = b"PK\x03\x04"
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+
+
+class _Format(Enum):
+    WORKBOOK = auto()
+    JSON_LINES = auto()
+    DELIMITED = auto()
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,8 @@ class InputFile:
 class Record:
     where: str
     cells: Cells
+    from_csv: bool
+    """In CSV, only a cell's shape shows that a spreadsheet has rewritten it."""
 
     def raw(self, column: Column) -> str:
         return unguarded(self.cells.get(column, ""))
@@ -47,14 +59,20 @@ class Record:
     def text(self, column: Column) -> str:
         return self.cells.get(column, "").strip()
 
+    def name(self, column: Column) -> str:
+        """Without the invisible differences that copying and pasting bring."""
+        return unicodedata.normalize(
+            "NFC", re.sub("[\u200b\u200e\u200f\ufeff]", "", self.text(column))
+        ).strip()
+
     @property
     def id(self) -> str:
         """Without the `.0` that spreadsheets and data frames add to whole numbers."""
-        return re.sub(r"^(\d+)\.0+$", r"\1", self.text(Column.ID))
+        return re.sub(r"^(\d+)\.0+$", r"\1", self.name(Column.ID))
 
     @property
     def subject(self) -> str:
-        return group_name(self.text(Column.SUBJECT))
+        return group_name(self.name(Column.SUBJECT))
 
 
 def group_name(name: str) -> str:
@@ -67,17 +85,18 @@ def read_records(file: InputFile, required: Collection[Column], problems: Proble
     """The rows that are not empty and have sound cells. All else is noted in `problems`."""
     seen_any = False
     try:
-        for number, cells in _rows(file.path, required):
+        kind, rows = _open(file, required)
+        for number, cells in rows:
             if number > MAX_ROWS:
                 raise InvalidInputError(f"more than {MAX_ROWS:,} rows; split the file")
             if cells and not any(cell.strip() for cell in cells.values()):
                 continue
-            record = Record(f"{file.name}, row {number}", cells)
+            record = Record(f"{file.name}, row {number}", cells, kind is _Format.DELIMITED)
             missing = [column.label for column in required if column not in cells]
-            if missing and not seen_any:
+            if missing and kind is not _Format.JSON_LINES:
                 raise InvalidInputError(f"no column named {', '.join(missing)}; add it, or rename yours")
             seen_any = True
-            faults = [f"no value for {label}; add one" for label in missing] + list(_cell_faults(cells))
+            faults = [f"no field named {label}; add it" for label in missing] + list(_cell_faults(record))
             for fault in faults:
                 problems.reject(record.where, fault, record.id)
             if not faults:
@@ -96,12 +115,13 @@ def read_records(file: InputFile, required: Collection[Column], problems: Proble
 def columns_of(file: InputFile) -> set[Column]:
     """The columns of the first row; none if the file cannot be read."""
     try:
-        return next((set(cells) for _, cells in _rows(file.path, list(Column)) if cells), set())
+        return next((set(cells) for _, cells in _open(file, list(Column))[1] if cells), set())
     except (InvalidInputError, OSError):
         return set()
 
 
-def _rows(path: Path, required: Collection[Column]) -> Iterator[tuple[int, Cells]]:
+def _open(file: InputFile, required: Collection[Column]) -> tuple[_Format, Iterator[tuple[int, Cells]]]:
+    path = file.path
     size = path.stat().st_size
     if not path.is_file():
         raise InvalidInputError("this is a folder or a stream; name a file")
@@ -109,19 +129,24 @@ def _rows(path: Path, required: Collection[Column]) -> Iterator[tuple[int, Cells
         raise InvalidInputError(
             f"the file has {size >> 20:,} MiB; the limit is {MAX_FILE_BYTES >> 20} MiB, so split it"
         )
-    with path.open("rb") as file:
-        magic = file.read(4)
+    with path.open("rb") as content:
+        magic = content.read(4)
     if magic == _OLE_MAGIC:
         raise InvalidInputError(
             "this is an XLS, ET or password-protected workbook; save it as plain XLSX or CSV"
         )
-    return read_workbook(path, required) if magic == _ZIP_MAGIC else read_text_file(path)
+    if magic == _ZIP_MAGIC:
+        return _Format.WORKBOOK, read_workbook(path, required)
+    text = TextFile(path)
+    if file.name.lower().endswith(".jsonl") or is_json(text):
+        return _Format.JSON_LINES, read_json_lines(text)
+    return _Format.DELIMITED, read_delimited(text)
 
 
-def _cell_faults(cells: Cells) -> Iterator[str]:
-    for column, cell in cells.items():
+def _cell_faults(record: Record) -> Iterator[str]:
+    for column, cell in record.cells.items():
         limit = MAX_NAME_CHARS if column in _NAMES else MAX_TEXT_CHARS
         if len(cell) > limit:
             yield f"{column} has {len(cell):,} characters; shorten it to {limit:,}"
-        elif fault := damage(cell):
+        elif fault := damage(cell, from_csv=record.from_csv):
             yield f"{column} {fault}"

@@ -1,4 +1,4 @@
-"""A program that prints a workbook's visible sheets as JSON: {name: rows}, with a date as [text].
+"""A program that prints a workbook's visible sheets as JSON: {name: rows}, with a date or an error as [text].
 
 A workbook of a few kilobytes can ask for terabytes, by one far-off cell or one long string used many
 times, and a failed allocation aborts the reader. So it runs in a process of its own, with capped memory.
@@ -27,7 +27,7 @@ def _cell(value: object) -> str | list[str]:
             # Excel keeps 15 digits; beyond them a double holds only noise.
             return format(Decimal(f"{value:.15g}"), "f")
         case CellError():
-            return value.value
+            return [value.value]
         case _:
             return [str(value)]
 

@@ -22,8 +22,8 @@ _TOO_LARGE = (
 )
 
 
-class DateCell(str):
-    """A cell that holds a date or a time. What was typed into it is lost."""
+class LostCell(str):
+    """A cell that holds a date, a time or a formula error. What was typed into it is lost."""
 
 
 def read_workbook(path: Path, required: Collection[Column]) -> Iterator[tuple[int, Cells]]:
@@ -56,6 +56,6 @@ def _unpack(path: Path) -> dict[str, list[list[str]]]:
             _UNREADABLE if unpacker.returncode == workbook_unpacker.UNREADABLE else _TOO_LARGE
         )
     return {
-        name: [[cell if isinstance(cell, str) else DateCell(cell[0]) for cell in row] for row in rows]
+        name: [[cell if isinstance(cell, str) else LostCell(cell[0]) for cell in row] for row in rows]
         for name, rows in json.loads(unpacker.stdout).items()
     }
