@@ -12,7 +12,7 @@ from gscore_embedding.admission import Admission
 from gscore_embedding.batcher import Batcher, open_batcher
 from gscore_embedding.cache import VectorCache
 from gscore_embedding.encoder import Encoder
-from gscore_embedding.lanes import lanes_for
+from gscore_embedding.lanes import keep_freed_memory, lanes_for
 from gscore_embedding.settings import EmbeddingSettings
 from gscore_embedding.windows import Aggregation, Embedding, Vectors, Window, similarity, token_count
 
@@ -66,6 +66,7 @@ async def open_engine(encoder: Encoder, settings: EmbeddingSettings) -> AsyncIte
     # With the precision in the key, a float32 run never reports half-precision vectors.
     namespace = f"{encoder.signature}|{encoder.precision}"
     cache = VectorCache(settings.cache_dir.expanduser(), settings.cache_megabytes * 2**20, namespace)
+    keep_freed_memory()
     lanes = lanes_for(encoder.device, available_cpus(), settings.embedding_batch_tokens)
     async with open_batcher(encoder.encode, lanes, encoder.tokeniser.special_tokens) as batcher:
         yield Engine(encoder, Admission(settings.embedding_queue_chars), cache, batcher)

@@ -1,10 +1,13 @@
 """How the model's work is laid over the device."""
 
+import ctypes
+import platform
 from dataclasses import dataclass
 
 import torch
 
 _MAX_CPU_LANES = 4
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -30,3 +33,12 @@ def lanes_for(device: torch.device, cpus: int, batch_tokens: int | None = None) 
 def limit_this_thread(threads: int) -> None:
     torch.get_num_threads()  # a thread's first call resets its limit to the one that any thread set last
     torch.set_num_threads(threads)
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each layer's activations back to the kernel, and fault them in for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+        mallopt(_M_TOP_PAD, 64 * 2**20)

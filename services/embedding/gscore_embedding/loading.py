@@ -10,9 +10,11 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
+from gscore.cpus import available_cpus
 from gscore.errors import GscoreError, InvalidInputError
 from gscore_embedding.encoder import Encoder
-from gscore_embedding.fingerprint import fingerprint
+from gscore_embedding.fingerprint import fingerprint, used_weights
+from gscore_embedding.lanes import limit_this_thread
 from gscore_embedding.precision import with_precision
 from gscore_embedding.settings import EmbeddingSettings
 from gscore_embedding.tokeniser import Tokeniser
@@ -23,6 +25,7 @@ _MAX_CAUSE_CHARS = 200
 
 def load_encoder(settings: EmbeddingSettings) -> Encoder:
     device = _device(settings.embedding_device)
+    limit_this_thread(available_cpus())
     _quieten_libraries()
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -46,6 +49,7 @@ def _load(source: str, device: torch.device) -> Encoder:
         trust_remote_code=False,
         model_kwargs={"dtype": torch.float32},
     ).eval()
+    _require_weights(model)
     tokeniser = Tokeniser(model)
     name = re.sub(r"[|@\s]", "_", Path(os.path.abspath(folder)).name)  # noqa: PTH100 (a link keeps its name)
     signature = (
@@ -55,6 +59,16 @@ def _load(source: str, device: torch.device) -> Encoder:
     encoder = Encoder(model.to(device), tokeniser, signature, device)
     encoder.encode(tokeniser.windows(["a"])[0])  # a model that cannot run fails now, and not on a request
     return encoder
+
+
+def _require_weights(model: SentenceTransformer) -> None:
+    """transformers draws what a checkpoint lacks at random, and only logs it. It marks what it read."""
+    if model.transformers_model is None:
+        return
+    weights = model.transformers_model.parameters()
+    unread = {id(weight) for weight in weights if not getattr(weight, "_is_hf_initialized", False)}
+    if missing := [name for name, weight in used_weights(model).items() if id(weight) in unread]:
+        raise ValueError(f"its files lack {len(missing)} of its weights, such as {missing[0]}")
 
 
 def _device(name: str) -> torch.device:
@@ -72,6 +86,8 @@ def _device(name: str) -> torch.device:
 
 
 def _quieten_libraries() -> None:
+    # For a model without safetensors, such as the default, a thread would ask the hub to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     for library in ("sentence_transformers", "huggingface_hub"):

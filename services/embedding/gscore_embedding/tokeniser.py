@@ -25,6 +25,10 @@ class Tokeniser:
         self._native = native if isinstance(native, tokenizers.Tokenizer) else None
         self._padding = getattr(self._tokeniser, "pad_token_id", None) or 0
 
+        if set(self._tokeniser.get_vocab()) <= set(getattr(self._tokeniser, "all_special_tokens", ())):
+            # transformers makes up such a tokeniser where the files are absent, and all texts look alike.
+            raise ValueError("its tokeniser has no vocabulary")
+
         # The model's own input for one word shows how it frames a text.
         sample = model.preprocess([_PROBE])
         if self._native:

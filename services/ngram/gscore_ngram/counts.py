@@ -1,14 +1,20 @@
-"""Exact clipped n-gram counts for a whole batch of pairs, in a few array passes an order."""
+"""Exact clipped n-gram counts for a batch of pairs, in a compiled kernel."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
+
+# Random, so that no text can be written to collide in the kernel's table. Counts do not depend on it.
+_HASH_MULTIPLIER = secrets.randbits(63) | 1
+_EMPTY = -1
 
 
 @dataclass(frozen=True)
@@ -36,36 +42,54 @@ def count_words(answers: Sequence[Sequence[str]], references: Sequence[Sequence[
 
 
 def _count(symbols: Integers, text_lengths: list[int], orders: int) -> Counts:
-    """`symbols` holds every answer and then every reference, end to end.
-
-    Positions are grouped by pair, and each order splits the groups by their next symbol. A group that
-    only one text has can never match again and is dropped, so higher orders cost little.
-    """
+    """`symbols` holds every answer and then every reference, end to end."""
     lengths = np.array(text_lengths, dtype=np.int64)
     pairs = len(lengths) // 2
-    # Answers and references end in different marks, so that no match runs past the end of a text.
-    end_marks = symbols.max(initial=0) + np.repeat([1, 2], pairs)
-    symbols = np.insert(symbols, lengths.cumsum(), end_marks)
-    alphabet = symbols.max(initial=0) + 1
-    first_reference = lengths[:pairs].sum() + pairs
-
+    bounds = np.concatenate(([0], lengths.cumsum()))
+    table_bits = np.frexp(lengths[pairs:])[1].astype(np.int64) + 2  # at most a quarter full
+    table = np.empty((2, 2 ** table_bits.max(initial=0)), dtype=np.int64)
     matched = np.zeros((pairs, orders), dtype=np.int64)
-    positions = np.arange(len(symbols))
-    pair_of_group = np.arange(pairs)
-    groups = np.repeat(np.tile(pair_of_group, 2), lengths + 1)
-    for order in range(orders):
-        keys = groups * alphabet + symbols[positions + order]
-        by_key = keys.argsort()
-        keys, positions = keys[by_key], positions[by_key]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        sizes = np.diff(starts, append=len(keys))
-        in_answer = np.add.reduceat(positions < first_reference, starts, dtype=np.int64)
-        clipped = np.minimum(in_answer, sizes - in_answer)
-        shared = np.flatnonzero(clipped)
-        pair_of_group = pair_of_group[keys[starts[shared]] // alphabet]
-        matched[:, order] = np.bincount(pair_of_group, clipped[shared], minlength=pairs)
-        positions = positions[np.repeat(clipped > 0, sizes)]
-        groups = np.repeat(np.arange(len(shared)), sizes[shared])
-
+    _match(symbols, bounds, table_bits, table[0], table[1], np.zeros_like(symbols), matched)
     totals = np.maximum(lengths[:, None] - np.arange(orders), 0)
     return Counts(answer=totals[:pairs], reference=totals[pairs:], matched=matched)
+
+
+# Allocating outside keeps the compilation short enough to need no cache on disk.
+@numba.njit
+def _match(
+    symbols: Integers,
+    bounds: Integers,
+    table_bits: Integers,
+    keys: Integers,
+    unused: Integers,
+    slots: Integers,
+    matched: Integers,
+) -> None:
+    """For each order, fills a hash table with the reference's n-grams and spends them on the answer's.
+
+    An n-gram's key is the slot of its first n - 1 symbols with its last symbol, so equal keys mean equal
+    n-grams. `slots` holds that slot for each position, or _EMPTY where the reference has no such n-gram.
+    """
+    pairs, orders = matched.shape
+    for pair in range(pairs):
+        mask = (1 << table_bits[pair]) - 1
+        shift = 64 - table_bits[pair]
+        for order in range(orders):
+            for slot in range(mask + 1):
+                keys[slot] = _EMPTY
+                unused[slot] = 0
+            for text in (pairs + pair, pair):
+                for position in range(bounds[text], bounds[text + 1] - order):
+                    if slots[position] == _EMPTY:
+                        continue
+                    key = slots[position] << 32 | symbols[position + order]
+                    slot = (key * _HASH_MULTIPLIER >> shift) & mask
+                    while keys[slot] != key and keys[slot] != _EMPTY:
+                        slot = (slot + 1) & mask
+                    if text != pair:
+                        keys[slot] = key
+                        unused[slot] += 1
+                    elif unused[slot] > 0:
+                        unused[slot] -= 1
+                        matched[pair, order] += 1
+                    slots[position] = slot if keys[slot] == key else _EMPTY

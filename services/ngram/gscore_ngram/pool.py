@@ -8,7 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 
 from prometheus_client import Counter, Gauge
 
@@ -17,11 +17,13 @@ from gscore_ngram.pairs import Pair, Scores
 
 PAIRS = Counter("gscore_ngram_pairs", "Pairs scored.")
 QUEUED = Gauge("gscore_ngram_queued_characters", "Characters in the requests being served.")
+WORKERS = Gauge("gscore_ngram_workers", "Worker processes that have started.")
 WORKER_DEATHS = Counter("gscore_ngram_worker_deaths", "Worker processes that ended unasked.")
 
 MAX_QUEUED_CHARS = 20_000_000
 # Enough to pay for the trip to a worker, and little enough for a small request to slip in between.
 _CHUNK_CHARS = 16_000
+_FIRST_CHUNK = [Pair("", "")]
 # -P keeps the current folder off the import path. jieba's source draws warnings from newer Pythons.
 _WORKER_COMMAND = (sys.executable, "-P", "-W", "ignore", "-m", "gscore_ngram.worker")
 
@@ -32,6 +34,7 @@ class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._retired = False
+        self.has_answered = False
 
     def score(self, pairs: list[Pair]) -> list[Scores]:
         for _attempt in range(2):
@@ -52,6 +55,7 @@ class _Worker:
 
     def close(self) -> None:
         process, self._process = self._process, None
+        self.has_answered = False
         if process:
             with suppress(BrokenPipeError), process:
                 process.kill()
@@ -71,6 +75,7 @@ class _Worker:
         pickle.dump(pairs, process.stdin)
         process.stdin.flush()
         scores: list[Scores] = pickle.load(process.stdout)
+        self.has_answered = True
         return scores
 
 
@@ -78,12 +83,13 @@ class Pool:
     def __init__(self, size: int, max_queued_chars: int) -> None:
         self._workers = [_Worker() for _ in range(size)]
         self._threads = ThreadPoolExecutor(size, "ngram")
-        # Last in, first out: a light load never starts the other processes.
+        self._starters = ThreadPoolExecutor(size, "ngram-start")
+        self._unstarted = self._workers[1:]
         self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._idle.put(self._workers[0])
         self._queued_chars = 0
         self._max_queued_chars = max_queued_chars
+        WORKERS.set_function(lambda: sum(worker.has_answered for worker in self._workers))
 
     async def score(self, pairs: Sequence[Pair]) -> list[Scores]:
         size = sum(pair.characters for pair in pairs)
@@ -101,6 +107,7 @@ class Pool:
         for worker in self._workers:
             worker.retire()
         self._threads.shutdown(cancel_futures=True)
+        self._starters.shutdown()
         for worker in self._workers:
             worker.close()
 
@@ -124,7 +131,16 @@ class Pool:
         return [scores[index] for index in range(len(pairs))]
 
     def _run(self, pairs: list[Pair]) -> list[Scores]:
-        worker = self._idle.get()
+        try:
+            worker = self._idle.get_nowait()
+        except Empty:
+            # Only load starts further workers, and a chunk takes whichever is free first.
+            with suppress(IndexError):
+                self._starters.submit(self._run_on, self._unstarted.pop(), _FIRST_CHUNK)
+            worker = self._idle.get()
+        return self._run_on(worker, pairs)
+
+    def _run_on(self, worker: _Worker, pairs: list[Pair]) -> list[Scores]:
         try:
             return worker.score(pairs)
         finally:
@@ -140,7 +156,7 @@ async def open_pool(size: int, max_queued_chars: int = MAX_QUEUED_CHARS) -> Asyn
     """A pool whose first worker is ready."""
     pool = Pool(size, max_queued_chars)
     try:
-        await pool.score([Pair("", "")])
+        await pool.score(_FIRST_CHUNK)
         yield pool
     finally:
         await asyncio.to_thread(pool.close)

@@ -1,0 +1,77 @@
+"""`gscore score` on law with the small model, against a plain loop, with a cold cache and a warm one."""
+
+import random
+import tempfile
+from pathlib import Path
+
+from benchmarks import command
+from benchmarks.figures import at_least, at_most, figure, heading, options, timed
+from benchmarks.plain_embedding import PlainEmbedding
+from benchmarks.plain_ngrams import PlainNgrams
+from benchmarks.text_pairs import characters, read_pairs, read_rows, write_data
+from gscore.cpus import available_cpus
+from gscore_embedding.lanes import limit_this_thread
+from tests.support.data import SMALL_MODEL
+
+_SAMPLE_PAIRS = 300
+_TRIAL_QUESTIONS = 8
+
+
+def run(data: Path, trial: bool) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        law = _first_questions(data / "law", scratch / "law") if trial else data / "law"
+        _compare(law, scratch, 8 if trial else _SAMPLE_PAIRS)
+
+
+def _compare(law: Path, scratch: Path, sample_size: int) -> None:
+    pairs = read_pairs(law)
+    heading(f"gscore score on law with the small model: {len(pairs):,} answers")
+    sample = random.Random(0).sample(range(len(pairs)), sample_size)
+    share = characters([pairs[index] for index in sample]) / characters(pairs)
+    limit_this_thread(available_cpus())
+    ngrams, embedding = PlainNgrams(), PlainEmbedding(SMALL_MODEL)
+
+    def plain_loop(indices: list[int]) -> tuple[float, list[tuple[float, ...]]]:
+        return timed(lambda: [(*ngrams.scores(*pairs[i]), embedding.similarity(*pairs[i])) for i in indices])
+
+    # Half before and half after, since a shared machine's speed drifts.
+    before, first_half = plain_loop(sample[: sample_size // 2])
+    cold = command.score(law, SMALL_MODEL, scratch / "cold", scratch / "cache")
+    after, second_half = plain_loop(sample[sample_size // 2 :])
+    warm = command.score(law, SMALL_MODEL, scratch / "warm", scratch / "cache")
+
+    plain = (before + after) / share
+    figure(f"plain loop, seconds (scaled from {share:.1%} of the text)", f"{plain:.0f}")
+    figure("cold cache, seconds with start-up", f"{cold.seconds:.0f}")
+    figure("warm cache, seconds with start-up", f"{warm.seconds:.0f}")
+    at_least("cold, times the plain loop", plain / cold.seconds, 1.8)
+    at_least("warm, times cold", cold.seconds / warm.seconds, 5)
+    answers = read_rows(law / "answers.jsonl")
+    expected = {
+        (answers[index]["model"], answers[index]["id"]): parts
+        for index, parts in zip(sample, first_half + second_half, strict=True)
+    }
+    error = max(_largest_difference(scratch / out, expected) for out in ("cold", "warm"))
+    at_most("largest difference from the plain loop", error, 1e-5)
+
+
+def _largest_difference(out: Path, expected: dict[tuple[str, str], tuple[float, ...]]) -> float:
+    rows = {(row["model"], row["id"]): row for row in read_rows(out / "scores.jsonl")}
+    return max(
+        abs(float(rows[key][name]) - part)
+        for key, parts in expected.items()
+        for name, part in zip(("bleu4", "rouge2", "chrf", "similarity"), parts, strict=True)
+    )
+
+
+def _first_questions(source: Path, folder: Path) -> Path:
+    questions = read_rows(source / "questions.jsonl")[:_TRIAL_QUESTIONS]
+    ids = {question["id"] for question in questions}
+    return write_data(
+        folder, questions, (row for row in read_rows(source / "answers.jsonl") if row["id"] in ids)
+    )
+
+
+if __name__ == "__main__":
+    run(**vars(options(__doc__).parse_args()))
