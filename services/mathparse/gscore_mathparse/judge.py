@@ -45,7 +45,7 @@ def judge(pair: Pair, *, give_up: bool = False) -> Verdict:
 def _reference_error(pair: Pair) -> str:
     if not pair.reference.strip():
         return "a maths question needs a reference or a final answer"
-    return f"no final answer was found in the reference: end it with a line `{_MARKER}…`, or fill in final_answer"
+    return f"no final answer was found in the reference; end it with `{_MARKER}…`, or fill in final_answer"
 
 
 def _follows_format(text: str, pair: Pair) -> bool:

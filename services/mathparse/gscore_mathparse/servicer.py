@@ -12,7 +12,6 @@ from gscore.limits import check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
-
 from gscore_mathparse.pool import Pool
 from gscore_mathparse.records import Pair, Verdict
 

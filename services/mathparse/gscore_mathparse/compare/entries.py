@@ -1,23 +1,28 @@
 """Compares one value of an answer, with its unit and label, to one of the reference."""
 
+import re
 from dataclasses import replace
 
+from gscore_mathparse.compare.facets import CHANGE
 from gscore_mathparse.compare.formulas import compare_formulas
-from gscore_mathparse.compare.labels import CHANGE, labels_agree, words_of
+from gscore_mathparse.compare.labels import labels_agree, words_of
 from gscore_mathparse.compare.quantities import scales
-from gscore_mathparse.compare.regions import same_region
+from gscore_mathparse.compare.regions import has_undone_end, same_region
 from gscore_mathparse.compare.sampling import identical
-from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region, Text, Value
+from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region, Text, Value, Word
 from gscore_mathparse.parse.question import Question
 from gscore_mathparse.parse.statements import as_region
-from gscore_mathparse.parse.tree import is_op, number
+from gscore_mathparse.parse.tree import Apply, Number, is_op, number
+from gscore_mathparse.parse.units import Unit
 from gscore_mathparse.records import Reason
 
+_UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]")
 _NO_QUESTION = Question("")
 
 
 def compare_entries(reference: Entry, answer: Entry, question: Question, *, in_list: bool = False) -> Reason:
     reference, answer = _signed_as_words(reference, answer), _signed_as_words(answer, reference)
+    reference, answer = _as_time(reference, answer), _as_time(answer, reference)
     if isinstance(reference.value, Formula) and isinstance(answer.value, Formula):
         reason = _compare_quantities(reference, answer, question)
     else:
@@ -39,9 +44,13 @@ def compare_values(reference: Value, answer: Value, question: Question) -> Reaso
         case Inequality(ours, signs), Inequality(theirs, their_signs):
             if signs == their_signs and all(map(identical, ours, theirs)):
                 return Reason.EQUAL
+        case Word("many"), Region(Apply("and", ())):
+            return Reason.EQUAL
         case (Region(), _) | (_, Region()):
             first, second = as_region(reference), as_region(answer)
             if first and second and same_region(first.test, second.test):
+                if has_undone_end(second.test) and not has_undone_end(first.test):
+                    return Reason.UNEVALUATED
                 letters = {name for name in (first.name, second.name) if len(name) == 1}
                 return Reason.EQUAL if len(letters) <= 1 else Reason.WRONG_LABEL
     return Reason.DIFFERENT_VALUE
@@ -50,7 +59,10 @@ def compare_values(reference: Value, answer: Value, question: Question) -> Reaso
 def _compare_quantities(reference: Entry, answer: Entry, question: Question) -> Reason:
     assert isinstance(reference.value, Formula)
     assert isinstance(answer.value, Formula)
-    factors = scales(reference.unit, answer.unit, question)
+    has_unknown_unit = _has_unknown_unit(answer, reference, question) or _has_unknown_unit(
+        reference, answer, question
+    )
+    factors = [] if has_unknown_unit else scales(reference.unit, answer.unit, question)
     reasons = [
         compare_formulas(reference.value, answer.value, question, None if factor == number(1) else factor)
         for factor in factors
@@ -62,14 +74,31 @@ def _compare_quantities(reference: Entry, answer: Entry, question: Question) -> 
     return reasons[0] if reasons else Reason.DIFFERENT_VALUE
 
 
+def _has_unknown_unit(entry: Entry, other: Entry, question: Question) -> bool:
+    """True of `3英里` where kilometres are wanted: it is no bare number."""
+    if entry.unit or not _UNIT_LIKE.match(entry.after) or entry.after[0] == other.after[:1]:
+        return False
+    return any(unit.is_measure for unit in ([other.unit] if other.unit else question.asked_units))
+
+
 def _signed_as_words(entry: Entry, other: Entry) -> Entry:
     """Reads `-1%` as `下降1%` where the other side speaks of a fall."""
     value = entry.value
     if not (isinstance(value, Formula) and is_op(value.tree, "neg")) or CHANGE.of(words_of(entry)):
         return entry
-    if CHANGE.of(words_of(other)) != "down" or (isinstance(other.value, Formula) and is_op(other.value.tree, "neg")):
+    if CHANGE.of(words_of(other)) != "down" or (
+        isinstance(other.value, Formula) and is_op(other.value.tree, "neg")
+    ):
         return entry
     return replace(entry, value=replace(value, tree=value.tree.args[0]), before=entry.before + "下降")
+
+
+def _as_time(entry: Entry, other: Entry) -> Entry:
+    """Reads `9:20` as a time of day where the other side is one."""
+    match entry.value:
+        case Formula(Apply(":", (Number(hours), Number(minutes)))) if other.unit in (Unit("时"), Unit("点")):
+            return replace(entry, value=Formula(number(hours + minutes / 60)), unit=other.unit)
+    return entry
 
 
 def _conditions_agree(reference: Entry, answer: Entry) -> bool:

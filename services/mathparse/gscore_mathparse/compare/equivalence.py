@@ -11,7 +11,7 @@ from gscore_mathparse.parse.question import Question
 from gscore_mathparse.parse.reading import Reader
 from gscore_mathparse.records import Reason
 
-_LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^(?:.{0,12}[^不])?[是为]|[。,;]")
+_LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^[^不非没或]{0,12}[是为]|[。,;]")
 
 
 def equivalence(reference: str, answer: str, question: str) -> Reason:
@@ -32,7 +32,9 @@ def equivalence(reference: str, answer: str, question: str) -> Reason:
 
 def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
     if not (reference.entries and answer.entries):
-        ours, theirs = ([_LEAD_IN.sub("", clause) for clause in reading.prose] for reading in (reference, answer))
+        ours, theirs = (
+            [_LEAD_IN.sub("", clause) for clause in reading.prose] for reading in (reference, answer)
+        )
         is_same = ours and ours == theirs and not (reference.entries or answer.entries)
         return Reason.SAME_TEXT if is_same else Reason.UNREADABLE
     reason = match_entries(reference.entries, answer.entries, reader.question)

@@ -22,7 +22,7 @@ _CONSTANTS: dict[str, Callable[[], Scalar]] = {"e": lambda: +mp.e, "π": lambda:
 _FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "sin": mp.sin, "cos": mp.cos, "tan": mp.tan, "cot": mp.cot, "sec": mp.sec, "csc": mp.csc,
     "arcsin": mp.asin, "arccos": mp.acos, "arctan": mp.atan, "arccot": lambda x: mp.pi / 2 - mp.atan(x),
-    "sinh": mp.sinh, "cosh": mp.cosh, "tanh": mp.tanh, "exp": mp.exp, "ln": mp.ln,
+    "sinh": mp.sinh, "cosh": mp.cosh, "tanh": mp.tanh, "arcsinh": mp.asinh, "exp": mp.exp, "ln": mp.ln,
     "log": lambda x, base: mp.ln(x) / mp.ln(base), "°": mp.radians,
 }  # fmt: skip
 _GROWING = ("sinh", "cosh", "exp")
@@ -52,7 +52,9 @@ class Evaluation:
             require(size <= MAX_EXACT_BITS)
             # A long decimal may differ from another number in its last digit alone.
             is_written = isinstance(node, Number)
-            size = size if is_written else abs(result.numerator.bit_length() - result.denominator.bit_length())
+            size = (
+                size if is_written else abs(result.numerator.bit_length() - result.denominator.bit_length())
+            )
         elif not mp.isfinite(result):
             raise UndefinedError
         else:
@@ -105,7 +107,9 @@ def _operate(op: str, values: list[Scalar]) -> Scalar:
     if op not in _FUNCTIONS:
         raise UndefinedError
     arguments = [inexact(value) for value in values]
-    require(abs(arguments[0]) <= MAX_INEXACT_BITS if op in _GROWING else mp.mag(arguments[0]) <= MAX_INEXACT_BITS)
+    require(
+        abs(arguments[0]) <= MAX_INEXACT_BITS if op in _GROWING else mp.mag(arguments[0]) <= MAX_INEXACT_BITS
+    )
     if op in ("ln", "log") and any(isinstance(value, mp.mpf) and value <= 0 for value in arguments):
         raise UndefinedError
     if any(isinstance(value, mp.mpc) for value in arguments):

@@ -21,7 +21,12 @@ from gscore_mathparse.parse.tree import (
 )
 
 # An answer that uses a family which its reference does without, as `sin 45°` for √2/2, is unfinished.
-_FAMILIES = (("sin", "cos", "tan", "cot", "sec", "csc"), ("arcsin", "arccos", "arctan", "arccot"), ("ln", "log"))
+_FAMILIES = (
+    ("sin", "cos", "tan", "cot", "sec", "csc"),
+    ("arcsin", "arccos", "arctan", "arccot"),
+    ("ln", "log"),
+    ("abs",),
+)
 _LARGE = 100_000
 
 
@@ -38,7 +43,7 @@ def is_literal(node: Node) -> bool:
             top, bottom = _unsigned(top), _unsigned(bottom)
             if not (is_integer(top) and is_integer(bottom) and bottom.value):
                 return False
-            return node.op == ":" or top.value % bottom.value != 0
+            return top.value % bottom.value != 0
         case Apply("^", (Number(base), exponent)):
             return base == 10 and is_integer(_unsigned(exponent))
         case Apply("*", (Number(), Apply("^") as power)):
@@ -48,8 +53,10 @@ def is_literal(node: Node) -> bool:
 
 def is_finished(reference: Node, answer: Node, question: Question) -> bool:
     """False if the answer leaves work undone that the reference has done."""
-    if _parts(answer) == _parts(reference) and holds(answer, "÷") <= holds(reference, "÷"):
+    if parts(answer) == parts(reference) and holds(answer, "÷") <= holds(reference, "÷"):
         return True
+    if is_op(reference, "()", "[]", ":") and is_op(answer, reference.op):
+        return all(is_finished(*two, question) for two in zip(reference.args, answer.args, strict=True))
     if is_literal(answer):
         return not (is_op(answer, "/") and not is_literal(reference) and answer in question.expressions)
     if not variables(reference):
@@ -65,7 +72,12 @@ def is_factorisation(node: Node) -> bool:
     factors = list(_factors(node))
     has_sum = any(is_op(factor, "+") for factor in factors)
     is_product = len(factors) > 1 or is_op(node, "*")
-    return has_sum and is_product and is_polynomial(node) and not holds(node, "/")
+    is_algebraic = all(
+        is_polynomial(factor)
+        or (is_op(factor, "^") and isinstance(factor.args[0], Symbol) and bool(variables(factor.args[0])))
+        for factor in factors
+    )
+    return has_sum and is_product and is_algebraic
 
 
 def same_factors(reference: Node, answer: Node) -> bool:
@@ -87,8 +99,8 @@ def same_factors(reference: Node, answer: Node) -> bool:
 def _factors(node: Node) -> Iterator[Node]:
     """Those with a variable, each as often as it occurs."""
     match node:
-        case Apply("*" | "neg", parts):
-            for part in parts:
+        case Apply("*" | "neg", args):
+            for part in args:
                 yield from _factors(part)
         case Apply("^", (base, Number(power))) if power.denominator == 1 and power <= 12:
             yield from list(_factors(base))[:50] * int(power)
@@ -97,27 +109,33 @@ def _factors(node: Node) -> Iterator[Node]:
 
 
 def _leaves_arithmetic(reference: Node, answer: Node) -> bool:
-    if _is_undone(reference):
+    if is_undone(reference):
         return _size(answer) > _size(reference) + 2 or (is_op(answer, "+") and not holds(reference, "+"))
     match reference, answer:
         case Number(value), Apply("^", (Number(), Number())) if value >= _LARGE:
             return False
     if any(holds(answer, *family) and not holds(reference, *family) for family in _FAMILIES):
         return True
-    return _is_undone(answer) or (_multiplies_sums(answer) and not _multiplies_sums(reference))
+    return is_undone(answer) or (_multiplies_sums(answer) and not _multiplies_sums(reference))
 
 
-def _is_undone(node: Node) -> bool:
+def is_undone(node: Node) -> bool:
     """Whether a constant holds a sum, product or function that a pupil is expected to work out."""
     if not isinstance(node, Apply) or is_literal(node):
         return False
-    if node.op == "÷" or rational_value(node) is not None:
+    if (
+        node.op == "÷"
+        or (node.op == "/" and Symbol("i") in walk(node.args[1]))
+        or rational_value(node) is not None
+    ):
         return True
     if node.op == "*" and sum(map(is_literal, node.args)) > 1:
         return True
-    if node.op == "+" and any(rational_value(apply("/", *two)) is not None for two in combinations(node.args, 2)):
+    if node.op == "+" and any(
+        rational_value(apply("/", *two)) is not None for two in combinations(node.args, 2)
+    ):
         return True
-    return any(map(_is_undone, node.args))
+    return any(map(is_undone, node.args))
 
 
 def _multiplies_sums(node: Node) -> bool:
@@ -130,17 +148,23 @@ def _multiplies_sums(node: Node) -> bool:
 
 def _is_no_progress(reference: Node, answer: Node, task: Node) -> bool:
     """Whether the answer is the task again, or no simpler than the task."""
-    if _parts(answer) == _parts(task):
+    if parts(answer) == parts(task):
         return True
     if is_expanded(reference) and variables(reference) and _multiplies_sums(answer):
+        return True
+    if variables(answer) and any(not variables(part) and is_undone(part) for part in walk(answer)):
         return True
     return _size(answer) >= _size(task) > _size(reference) + 2
 
 
-def _parts(node: Node) -> Counter[object]:
+def parts(node: Node) -> Counter[object]:
     """What an expression is made of, whatever the order of its terms."""
     return Counter(
-        part.op.replace("÷", "/") if isinstance(part, Apply) else part.name if isinstance(part, Symbol) else part.value
+        part.op.replace("÷", "/")
+        if isinstance(part, Apply)
+        else part.name
+        if isinstance(part, Symbol)
+        else part.value
         for part in walk(node)
         if not is_op(part, "*")
     )

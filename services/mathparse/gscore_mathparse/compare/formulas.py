@@ -1,12 +1,11 @@
 """Compares numbers, expressions, points and equations."""
 
-import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
 from gscore_mathparse.compare.evaluate import UndefinedError, inexact
-from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, same_factors
+from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, parts, same_factors
 from gscore_mathparse.compare.names import Kind, is_equation, kind_of, may_name_the_answer, names_agree
 from gscore_mathparse.compare.sampling import identical, loses_domain, points, value_at
 from gscore_mathparse.parse.answers import Formula
@@ -28,28 +27,42 @@ from gscore_mathparse.parse.tree import (
 )
 from gscore_mathparse.records import Reason
 
-_CONSTANT = re.compile(r"[Cc](?:_\d)?")
+_UNKNOWNS = frozenset("xyztuv")
 _MAX_CONSTANTS = 4
 _STEP = Fraction(1, 128)
 
 
-def compare_formulas(reference: Formula, answer: Formula, question: Question, scale: Node | None = None) -> Reason:
+def compare_formulas(
+    reference: Formula, answer: Formula, question: Question, scale: Node | None = None
+) -> Reason:
     """`scale` converts the answer's unit to the reference's."""
     if _contradicts_itself(answer):
         return Reason.HEDGED
+    if reference.sides and not variables(reference.tree, *reference.sides) and question.wants_an_identity:
+        ours, theirs = (parts(apply("=", *side.sides, side.tree)) for side in (reference, answer))
+        return (
+            Reason.EQUAL
+            if ours == theirs and identical(answer.sides[0], answer.tree)
+            else Reason.DIFFERENT_VALUE
+        )
     constants = _arbitrary_constants(reference, question)
     if not constants:
         return _compare(reference, answer, question, scale)
-    ours = _letters(reference)
-    theirs = sorted(_letters(answer) - (ours - set(constants)))
-    if len(theirs) != len(constants):
+    fresh = sorted(_letters(answer) - (_letters(reference) - set(constants)))
+    if len(fresh) != len(constants) or not _UNKNOWNS.isdisjoint(fresh):
         return Reason.WRONG_CONSTANTS
     for order in permutations(constants):
-        names = dict(zip(theirs, order, strict=True))
+        names = dict(zip(fresh, order, strict=True))
         sides = tuple(renamed(side, names) for side in answer.sides)
         candidate = replace(answer, tree=renamed(answer.tree, names), sides=sides)
-        if len(constants) == 1 and _is_added(constants[0], reference.tree) and not is_equation(reference, question):
-            is_same = names_agree(reference, answer) and _same_antiderivative(reference.tree, candidate.tree, order[0])
+        if (
+            len(constants) == 1
+            and _is_added(constants[0], reference.tree)
+            and not is_equation(reference, question)
+        ):
+            is_same = names_agree(reference, answer) and _same_antiderivative(
+                reference.tree, candidate.tree, order[0]
+            )
         else:
             is_same = _compare(reference, candidate, Question(""), scale, check_form=False).accepted
         if is_same:
@@ -86,19 +99,26 @@ def _compare(
     reason = Reason.DIFFERENT_VALUE
     for tree in filter(None, (answer.tree, answer.rounded)):
         value = apply("*", tree, scale) if scale else tree
-        if any(_same_value(expected, value) for expected in filter(None, (reference.tree, reference.rounded))):
+        if any(
+            _same_value(expected, value) for expected in filter(None, (reference.tree, reference.rounded))
+        ):
             reason = _form(reference, tree, question) if check_form else Reason.EQUAL
             if reason.accepted:
                 return reason if names_agree(reference, answer) else Reason.WRONG_LABEL
         elif reason == Reason.DIFFERENT_VALUE and not scale and approximates(tree, reference.tree):
-            reason = Reason.APPROXIMATION
+            has_decimals = any(isinstance(part, Number) and part.places for part in walk(tree))
+            reason = Reason.APPROXIMATION if has_decimals else reason
     return reason
 
 
 def _same_value(reference: Node, answer: Node) -> bool:
     if reference in INFINITIES or answer in INFINITIES:
         return answer == reference or (reference, answer) == (Symbol("+∞"), Symbol("∞"))
-    if is_op(reference, "()", "[]") or is_op(answer, "()", "[]") or (is_op(reference, ":") and is_op(answer, ":")):
+    if (
+        is_op(reference, "()", "[]")
+        or is_op(answer, "()", "[]")
+        or (is_op(reference, ":") and is_op(answer, ":"))
+    ):
         return (
             isinstance(reference, Apply)
             and is_op(answer, reference.op)
@@ -115,9 +135,7 @@ def _form(reference: Formula, answer: Node, question: Question) -> Reason:
         return Reason.EQUAL if same_factors(tree, answer) else Reason.NOT_FACTORED
     if tree in INFINITIES or (kind_of(reference) in (Kind.VARIABLE, Kind.FUNCTION) and variables(tree)):
         return Reason.EQUAL  # y=(x+1)^2+2 is as good an equation as y=x^2+2x+3
-    is_tuple = is_op(tree, "()", "[]", ":") and is_op(answer, tree.op)
-    parts = zip(tree.args, answer.args, strict=True) if is_tuple else [(tree, answer)]  # type: ignore[union-attr]
-    return Reason.EQUAL if all(is_finished(*two, question) for two in parts) else Reason.UNEVALUATED
+    return Reason.EQUAL if is_finished(tree, answer, question) else Reason.UNEVALUATED
 
 
 def _contradicts_itself(formula: Formula) -> bool:
@@ -125,7 +143,9 @@ def _contradicts_itself(formula: Formula) -> bool:
     if formula.rounded and is_literal(formula.tree) and not approximates(formula.rounded, formula.tree):
         return not identical(formula.rounded, formula.tree)
     return any(
-        isinstance(side, Number) and not identical(side, formula.tree) and not approximates(formula.tree, side)
+        isinstance(side, Number)
+        and not identical(side, formula.tree)
+        and not approximates(formula.tree, side)
         for side in formula.sides
     )
 
@@ -150,23 +170,32 @@ def _letters(formula: Formula) -> set[str]:
 
 
 def _arbitrary_constants(reference: Formula, question: Question) -> list[str]:
+    """The letters of the reference that an answer may name otherwise."""
     names = _letters(reference)
-    if len(names) < 2 or not any(name[0] in "CcABKk" for name in names):
+    if len(names) == 1 and names <= {"k", "n"} and Symbol("π") in walk(reference.tree):
+        return sorted(names - question.letters)
+    if (
+        len(names) < 2
+        or kind_of(reference) == Kind.DERIVATIVE
+        or not any(name[0] in "CcABKk" for name in names)
+    ):
         return []
     if "通解" in question.text or "微分方程" in question.text:
-        constants = [name for name in names if name[0] in "CcABKk" and name[0] not in question.text]
+        letters = set("CcABKk") - question.letters
     else:
-        # c is also a coefficient, and C an angle.
-        constants = [name for name in names if _CONSTANT.fullmatch(name)]
-        if question and not question.is_calculus:
-            constants = [name for name in constants if name[0] not in question.text]
-        elif not question and names & {"a", "b", "A", "B"}:
-            constants = [name for name in constants if name[0] == "C" and "A" not in names and "B" not in names]
-    return sorted(constants) if len(constants) <= _MAX_CONSTANTS else []
+        # c is also the third coefficient, and C the third angle.
+        letters = (
+            {"C", "c"} - question.letters - {"c" * bool(names & {"a", "b"}), "C" * bool(names & {"A", "B"})}
+        )
+        letters |= {"C"} if question.is_calculus else set()
+    constants = sorted(name for name in names if name[0] in letters)
+    return constants if len(constants) <= _MAX_CONSTANTS else []
 
 
 def _is_added(constant: str, tree: Node) -> bool:
-    return is_op(tree, "+") and [term for term in tree.args if constant in variables(term)] == [Symbol(constant)]
+    return is_op(tree, "+") and [term for term in tree.args if constant in variables(term)] == [
+        Symbol(constant)
+    ]
 
 
 def _same_antiderivative(reference: Node, answer: Node, constant: str) -> bool:

@@ -13,11 +13,19 @@ from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Reading, Text
 from gscore_mathparse.parse.reading import Reader
 from gscore_mathparse.parse.tree import apply, variables
+from gscore_mathparse.records import Reason
 
-_OFFERS = re.compile(r"或|可能|也许|也可|亦可|若|如果|假[如设]|否则|应该|应为|确定|取决|答案|其实|实际上|更正|另[一外解]|备选|按|还有|以及")
+_OFFERS = re.compile(
+    r"或|可能|也许|也可|亦可|若|如果|假[如设]|否则|应该|应为|确定|取决|答案|其实|实际上|更正|另[一外解]|备选|按|还有|以及"
+)
 _RESTATES = re.compile(r"即|也就是|^折?合|相当于|换算|化[为成]|写[作成]")
-_EXPLAINS = re.compile(r"其中|因为|由于|检验|验证|验算|代入|此时|这时|[时处]取|当.*时|保留|精确|取 ?\d|π ?[取≈=]|包[括含]")
-_DISOWNS = re.compile(r"无法(?:确定|判断|计算|求|得)|不能确定|不知道|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)")
+_EXPLAINS = re.compile(
+    r"其中|因为|由于|检验|验证|验算|代入|此时|这时|[时处]取|当.*时|保留|精确到|取 ?\d|π ?[取≈=]|包[括含]"
+)
+_SAME_VALUE = (Reason.EQUAL, Reason.UNEVALUATED, Reason.NOT_FACTORED)
+_DISOWNS = re.compile(
+    r"^或|无法(?:确定|判断|计算|求|得)|不能确定|不知道|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)"
+)
 
 
 def hedges(reference: Reading, answer: Reading, reader: Reader) -> bool:
@@ -38,7 +46,9 @@ def _offers_another(entry: Entry, remark: str, reference: Reading, reader: Reade
         return False
     readings = [reading.entries for reading in reader.readings(remark) if reading.entries]
     question = reader.question
-    if not readings or any(match_entries(reference.entries, offers, question).accepted for offers in readings):
+    if not readings or any(
+        match_entries(reference.entries, offers, question) in _SAME_VALUE for offers in readings
+    ):
         return False
     is_alternative = is_offer or bool(_RESTATES.search(remark))
     return any(
@@ -56,8 +66,11 @@ def _competes(entry: Entry, offer: Entry, reader: Reader, *, is_offer: bool, is_
         return False
     if not (isinstance(ours, Formula) and isinstance(theirs, Formula)):
         return not isinstance(theirs, Text) and (is_offer or (is_alternative and type(ours) is type(theirs)))
-    if kind_of(theirs) != Kind.NONE and theirs.name != ours.name and not (is_offer and not ours.name):
-        return bool(is_offer and theirs.name[0] == ours.name[0])
+    is_same_name = theirs.name == ours.name or (
+        not ours.name and (is_offer or (not entry.words and theirs.name in reader.question.ask))
+    )
+    if kind_of(theirs) != Kind.NONE and not is_same_name:
+        return bool(is_offer and theirs.name[:1] == ours.name[:1])
     if is_alternative:
         return not (offer.words and offer.link != Link.OR and not is_offer and reader.question.gives(offer))
     if theirs.sides and kind_of(theirs) == Kind.NONE:
@@ -77,7 +90,13 @@ def _restates(entry: Entry, offer: Entry, reader: Reader) -> bool:
         return compare_entries(entry, replace(offer, before="", after=""), reader.question).accepted
     for scale in scales(offer.unit, entry.unit or offer.unit, reader.question) if offer.unit else [None]:
         exact = apply("*", ours.tree, scale) if scale else ours.tree
-        is_rounded = re.search(r"约|近似|≈|\.", offer.before + offer.source) and approximates(theirs.tree, exact)
-        if is_rounded or identical(exact, theirs.tree):
+        is_rounded = re.search(r"约|近似|舍五|≈|\.", offer.before + offer.source) and approximates(
+            theirs.tree, exact
+        )
+        if (
+            is_rounded
+            or ("精确" in offer.before and approximates(exact, theirs.tree))
+            or identical(exact, theirs.tree)
+        ):
             return True
     return compare_entries(entry, replace(offer, before="", after=""), reader.question).accepted

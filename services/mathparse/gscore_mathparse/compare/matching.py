@@ -1,137 +1,121 @@
 """Pairs the values of an answer with those of the reference."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from gscore_mathparse.compare.asides import without_asides
 from gscore_mathparse.compare.entries import compare_entries
-from gscore_mathparse.compare.labels import REMAINDER, asked_order, conflict, positions, subject, words_of
-from gscore_mathparse.compare.quantities import may_measure
-from gscore_mathparse.compare.structure import Solution, solutions, variable_of
-from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Region, Word
+from gscore_mathparse.compare.labels import conflict
+from gscore_mathparse.compare.ordering import in_order
+from gscore_mathparse.compare.structure import Solution, is_system, solutions, variable_of
+from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
 from gscore_mathparse.parse.question import Question
-from gscore_mathparse.parse.tree import is_op, variables
+from gscore_mathparse.parse.tree import Node, is_op
 from gscore_mathparse.records import Reason
 
 
 def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question: Question) -> Reason:
-    expected = solutions(reference, question)
-    given = solutions(_relevant(reference, answer, question), question)
-    has_points = len(expected) > 1 and all(isinstance(e.value, Formula) and is_op(e.value.tree, "()") for e in given[0])
-    is_one_each = has_points or all(len(solution) == 1 for solution in expected)
-    if len(given) == 1 and is_one_each and not _is_system(given[0], question):
-        given = [[entry] for entry in given[0]]  # roots may be listed with commas
-    elif len(expected) == 1 and len(given) > 1 and _is_plain_list(expected[0]) and _are_roots(given, question):
-        expected = [[entry] for entry in expected[0]]
-
+    """Every solution on either side must have its equal on the other."""
+    answer = without_asides(reference, answer, question)
+    expected, given = _alike(solutions(reference, question), solutions(answer, question), answer, question)
     reasons = [[_match_solution(ours, theirs, question) for theirs in given] for ours in expected]
-    is_missing = not all(any(reason.accepted for reason in row) for row in reasons)
-    is_extra = not all(any(reason.accepted for reason in column) for column in zip(*reasons, strict=True))
+    is_missing = any(Reason.EQUAL not in row for row in reasons)
+    is_extra = any(Reason.EQUAL not in column for column in zip(*reasons, strict=True))
+    if len(expected) == len(given) == 1:
+        return reasons[0][0]
     if is_missing and is_extra:
-        return reasons[0][0] if len(expected) == len(given) == 1 else Reason.DIFFERENT_VALUE
+        is_unfinished = all(Reason.UNEVALUATED in row or Reason.EQUAL in row for row in reasons)
+        return Reason.UNEVALUATED if is_unfinished and len(expected) == len(given) else Reason.DIFFERENT_VALUE
     if is_extra:
-        is_hedge = len(expected) == 1 and any(entry.link == Link.OR and entry.before for entry in answer)
-        return Reason.HEDGED if is_hedge else Reason.EXTRA_VALUE
+        is_hedge = any(entry.link == Link.OR and not variable_of(entry, question) for entry in answer)
+        return Reason.HEDGED if is_hedge and len(expected) == 1 else Reason.EXTRA_VALUE
     return Reason.MISSING_VALUE if is_missing else Reason.EQUAL
 
 
-def _relevant(reference: Sequence[Entry], answer: Sequence[Entry], question: Question) -> Sequence[Entry]:
-    """Without what a sentence mentions beside its answer: other kinds of quantity, and domains."""
-    if len(answer) <= len(reference):
-        return answer
-    wanted = [entry.unit for entry in reference if entry.unit] or question.asked_units
-    free = variables(*(entry.value.tree for entry in reference if isinstance(entry.value, Formula)))
-    has_region = any(isinstance(entry.value, Region) for entry in reference)
-    is_word = all(isinstance(entry.value, Word) for entry in reference)
-
-    def is_aside(entry: Entry) -> bool:
-        if entry.link == Link.OR:
-            return False
-        if isinstance(entry.value, Region | Inequality):
-            name = entry.value.name if isinstance(entry.value, Region) else ""
-            return (name in free and not has_region) or (is_word and entry.source.startswith("Δ"))
-        return bool(entry.unit and entry.words and wanted and not may_measure(entry.unit, wanted))
-
-    return [entry for entry in answer if not is_aside(entry)] or answer
-
-
-def _is_system(solution: Solution, question: Question) -> bool:
-    return len({variable_of(entry, question) for entry in solution} - {""}) > 1
-
-
-def _is_plain_list(solution: Solution) -> bool:
-    return all(isinstance(entry.value, Formula) and not (entry.value.name or entry.words or entry.unit) for entry in solution)
-
-
-def _are_roots(given: list[Solution], question: Question) -> bool:
-    return all(len(solution) == 1 for solution in given) and bool(variable_of(given[0][0], question))
+def _alike(
+    expected: list[Solution], given: list[Solution], answer: Sequence[Entry], question: Question
+) -> tuple[list[Solution], list[Solution]]:
+    """Commas part both roots and the values of a list, so each side is read in the light of the other."""
+    if len(given) == 1:
+        has_points = len(expected) > 1 and all(map(_coordinates, given[0]))
+        if (has_points or _has_one_value_each(expected)) and not is_system(given[0], question):
+            return expected, [[entry] for entry in given[0]]
+        if len(answer) == len(expected) == 1 and re.search("[各都均]", answer[0].before):
+            return expected, [given[0] * len(expected[0])]
+    elif len(expected) == 1 and len(expected[0]) > 1 and _has_one_value_each(given):
+        if all(map(_is_plain, expected[0])) and variable_of(given[0][0], question):
+            return [[entry] for entry in expected[0]], given
+        if len(given) == len(answer) and all(entry.link != Link.OR for entry in answer):
+            return expected, [[entry for (entry,) in given]]  # a tangent y=… and a normal y=…
+    return expected, given
 
 
 def _match_solution(expected: Solution, given: Solution, question: Question) -> Reason:
-    expected, given = _as_coordinates(expected, given, question), _as_coordinates(given, expected, question)
+    expected, given = _as_system(expected, given, question), _as_system(given, expected, question)
     if len(expected) != len(given):
         return Reason.MISSING_VALUE if len(given) < len(expected) else Reason.EXTRA_VALUE
     if len(expected) == 1:
         return compare_entries(expected[0], given[0], question)
 
     def compare(ours: Entry, theirs: Entry) -> Reason:
-        return compare_entries(ours, theirs, question, in_list=True)
+        names = {variable_of(entry, question).lower() for entry in (ours, theirs)} - {""}
+        return Reason.WRONG_LABEL if len(names) > 1 else compare_entries(ours, theirs, question, in_list=True)
+
+    def twin(ours: Entry, candidates: Solution) -> int | None:
+        return next((n for n, theirs in enumerate(candidates) if compare(ours, theirs).accepted), None)
 
     if _is_self_describing(given, question) and _is_self_describing(expected, question):
-        pairs = [(ours, next((theirs for theirs in given if compare(ours, theirs).accepted), None)) for ours in expected]
-        if len({id(theirs) for _, theirs in pairs if theirs}) == len(expected):
-            return Reason.EQUAL
-        reasons = [Reason.DIFFERENT_VALUE]
+        is_same = {twin(ours, given) for ours in expected} == set(range(len(given)))
+        reason = Reason.EQUAL if is_same else Reason.DIFFERENT_VALUE
     else:
-        reasons = list(map(compare, expected, _in_order(expected, given, question)))
-        if all(reason.accepted for reason in reasons):
-            return Reason.EQUAL
-    if all(any(compare(_bare(ours), _bare(theirs)).accepted for theirs in given) for ours in expected):
-        is_labelled = any(_bare(entry) != entry for entry in given)
-        return Reason.WRONG_LABEL if is_labelled else Reason.WRONG_ORDER
-    return next(reason for reason in reasons if not reason.accepted)
+        reasons = map(compare, expected, in_order(expected, given, question))
+        reason = next((reason for reason in reasons if not reason.accepted), Reason.EQUAL)
+    unlabelled = list(map(_unlabelled, given))
+    if not reason.accepted and all(twin(_unlabelled(ours), unlabelled) is not None for ours in expected):
+        return Reason.WRONG_ORDER if unlabelled == given else Reason.WRONG_LABEL
+    return reason
 
 
-def _as_coordinates(solution: Solution, other: Solution, question: Question) -> Solution:
+def _as_system(solution: Solution, other: Solution, question: Question) -> Solution:
     """Reads `(1,2)` as two values when the other side is `x=1,y=2`."""
-    value = solution[0].value
-    if len(solution) > 1 or not (isinstance(value, Formula) and is_op(value.tree, "()") and _is_system(other, question)):
+    parts = _coordinates(solution[0])
+    if len(solution) > 1 or len(parts) != len(other) or not is_system(other, question):
         return solution
     names = sorted(variable_of(entry, question) for entry in other)
-    if len(names) != len(value.tree.args):
-        return solution
-    return [Entry(Formula(part, name)) for name, part in zip(names, value.tree.args, strict=True)]
+    return [Entry(Formula(part, name)) for name, part in zip(names, parts, strict=True)]
 
 
 def _is_self_describing(solution: Solution, question: Question) -> bool:
-    """Whether names, labels or conditions tell every value from every other, so that order is free."""
+    """Whether names, labels, types or conditions tell every value from every other, so that order is free."""
 
     def differ(first: Entry, second: Entry) -> bool:
-        names = variable_of(first, question), variable_of(second, question)
-        has_cases = first.condition and second.condition and first.condition != second.condition
-        return (all(names) and names[0] != names[1]) or conflict(first, second) or bool(has_cases)
+        conditions = {first.condition, second.condition} - {None}
+        one_is_set = isinstance(first.value, Region) != isinstance(second.value, Region)
+        return (
+            one_is_set
+            or len(conditions) == 2
+            or is_system([first, second], question)
+            or conflict(first, second)
+        )
 
     return all(differ(*two) for two in combinations(solution, 2))
 
 
-def _in_order(expected: Solution, given: Solution, question: Question) -> Solution:
-    """The answer's values, moved to where their labels say they belong."""
-    if _is_system(given, question) and not any(entry.words or variable_of(entry, question) for entry in expected):
-        given_names = [variable_of(entry, question) for entry in given]
-        ranks: Sequence[object] | None = [(question.ask.find(name), name) for name in given_names]
-    else:
-        if any(REMAINDER.of(words_of(entry)) for entry in expected):
-            return sorted(given, key=lambda entry: REMAINDER.of(words_of(entry)) == "remainder")
-        labels = " ".join(subject(entry) for entry in expected)
-        ranks = positions(given, [labels]) or asked_order(given, question)
-        if ranks and not positions(given, [labels]) and (ours := asked_order(expected, question)):
-            by_rank = [entry for _, entry in sorted(zip(ranks, given, strict=True), key=lambda two: two[0])]
-            return [by_rank[sorted(ours).index(rank)] for rank in ours]
-    if not ranks:
-        return given
-    return [entry for _, entry in sorted(zip(ranks, given, strict=True), key=lambda two: two[0])]
+def _coordinates(entry: Entry) -> tuple[Node, ...]:
+    tree = entry.value.tree if isinstance(entry.value, Formula) else None
+    return tree.args if is_op(tree, "()") else ()
 
 
-def _bare(entry: Entry) -> Entry:
+def _has_one_value_each(found: list[Solution]) -> bool:
+    return all(len(solution) == 1 for solution in found)
+
+
+def _is_plain(entry: Entry) -> bool:
+    return isinstance(entry.value, Formula) and not (entry.value.name or entry.words or entry.unit)
+
+
+def _unlabelled(entry: Entry) -> Entry:
     value = replace(entry.value, name="", sides=()) if isinstance(entry.value, Formula) else entry.value
     return replace(entry, value=value, before="", after="", condition=None)

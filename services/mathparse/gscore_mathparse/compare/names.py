@@ -3,15 +3,17 @@
 import re
 from enum import Enum, auto
 
-from gscore_mathparse.compare.polynomials import is_polynomial
 from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.parse.answers import Formula
 from gscore_mathparse.parse.question import Question
-from gscore_mathparse.parse.tree import variables
+from gscore_mathparse.parse.tree import is_op, variables
 
 _VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△]+)\}?)?")
 _FUNCTION = re.compile(r"([fghyFsSP])(?:_\{?\w+\}?)?\((.+)\)(?:_\{?\w+\}?)?")
-_DERIVATIVE = re.compile(r"'+|(?:frac\{?|^)[d∂](?:\^(\d))?[A-Za-z]?(?:\(x\))?\}?[{/][d∂]")
+_DERIVATIVE = re.compile(
+    r"(?P<primes>'+)|^[zuf]_\{?(?P<partial>[xy]+)"
+    r"|(?:frac\{?|^)[d∂](?:\^\{?(?P<order>\d)\}?)?[A-Za-z]?(?:\(x\))?\}?[{/][d∂](?P<leibniz>\w)"
+)
 _OTHER_NAME = re.compile(r"\|?[∠△]?[A-Z]{2,4}\|?|d[xyz]|.*\\(?:i+nt|oint|lim|sum).*|lim.*")
 
 
@@ -28,7 +30,11 @@ def kind_of(formula: Formula) -> Kind:
     name = formula.name
     if _DERIVATIVE.search(name):
         return Kind.DERIVATIVE
-    for pattern, kind in ((_VARIABLE, Kind.VARIABLE), (_FUNCTION, Kind.FUNCTION), (_OTHER_NAME, Kind.OTHER_NAME)):
+    for pattern, kind in (
+        (_VARIABLE, Kind.VARIABLE),
+        (_FUNCTION, Kind.FUNCTION),
+        (_OTHER_NAME, Kind.OTHER_NAME),
+    ):
         if pattern.fullmatch(name):
             return kind
     return Kind.EXPRESSION if formula.sides and variables(formula.sides[0]) else Kind.NONE
@@ -41,20 +47,24 @@ def letter_and_index(name: str) -> tuple[str, str]:
 
 
 def is_equation(formula: Formula, question: Question) -> bool:
-    """False of `x=2`, of an identity, and of a value given for the expression that the question asks about."""
+    """False of `x=2`, of an identity, and of a value given for the expression that is asked about."""
     kind = kind_of(formula)
     if kind == Kind.VARIABLE:
         return bool(formula.sides) and bool(variables(formula.sides[0]) & variables(formula.tree))
     if kind != Kind.EXPRESSION:
         return False
     left = formula.sides[0]
-    return not identical(left, formula.tree) and not any(identical(left, asked) for asked in question.expressions)
+    return not identical(left, formula.tree) and not any(
+        identical(left, asked) for asked in question.expressions
+    )
 
 
 def may_name_the_answer(formula: Formula, question: Question) -> bool:
     """Of an equation: whether its left side may be what the question asks for in words, such as 两根之和."""
     left = formula.sides[0]
-    if variables(formula.tree) & variables(left) or (is_polynomial(left) and len(variables(left)) == 1):
+    if variables(formula.tree) & variables(left) or (
+        len(variables(left)) == 1 and not is_op(left, "sin", "cos", "tan")
+    ):
         return False
     return not any(variables(left) & variables(asked) for asked in question.expressions)
 
@@ -64,9 +74,13 @@ def names_agree(reference: Formula, answer: Formula) -> bool:
     if Kind.NONE in kinds:
         return True
     if Kind.DERIVATIVE in kinds:
-        return _order(reference.name) == _order(answer.name)
+        (our_order, ours), (their_order, theirs) = _derivative(reference.name), _derivative(answer.name)
+        return our_order == their_order and len({ours, theirs} - {""}) <= 1
     if kinds == {Kind.VARIABLE}:
-        (ours, our_index), (theirs, their_index) = letter_and_index(reference.name), letter_and_index(answer.name)
+        (ours, our_index), (theirs, their_index) = (
+            letter_and_index(reference.name),
+            letter_and_index(answer.name),
+        )
         is_term = ours in "aS" and our_index and their_index  # a_4 is not a_5, but x_1 may be x_2
         return ours.lower() == theirs.lower() and not (is_term and our_index != their_index)
     ours_called, theirs_called = _FUNCTION.fullmatch(reference.name), _FUNCTION.fullmatch(answer.name)
@@ -75,9 +89,11 @@ def names_agree(reference: Formula, answer: Formula) -> bool:
     return True
 
 
-def _order(name: str) -> int:
-    """Of the derivative that a name stands for."""
+def _derivative(name: str) -> tuple[int, str]:
+    """The order of the derivative that a name stands for and, if it says, the variable."""
     match = _DERIVATIVE.search(name)
     if not match:
-        return 0
-    return len(match[0]) if match[0][0] == "'" else int(match[1] or 1)
+        return 0, ""
+    if match["leibniz"]:
+        return int(match["order"] or 1), match["leibniz"]
+    return len(match["primes"] or match["partial"]), (match["partial"] or "")[:1]

@@ -1,5 +1,6 @@
 """Works out what an answer's number must be multiplied by to be in the reference's unit."""
 
+import re
 from fractions import Fraction
 
 from gscore_mathparse.parse.question import Question
@@ -24,10 +25,14 @@ def scales(reference: Unit | None, answer: Unit | None, question: Question) -> l
     written = ours if ours.name else theirs
     found: list[Node] = []
     is_radians = any(unit and unit.name in _RADIANS for unit in (reference, answer))
-    for implied in [] if is_radians and written.name else _implied(written, question, needs_proof=written is ours):
+    for implied in (
+        [] if is_radians and written.name else _implied(written, question, needs_proof=written is ours)
+    ):
         # A bare 万 keeps its own size; a bare number takes that of the question's unit.
         source, target = (
-            unit if unit.name else Unit(implied.name, implied.scale if unit.scale == 1 else unit.scale, implied.per)
+            unit
+            if unit.name
+            else Unit(implied.name, implied.scale if unit.scale == 1 else unit.scale, implied.per)
             for unit in (theirs, ours)
         )
         if ratio := _ratio(source, target, question):
@@ -54,7 +59,11 @@ def _implied(written: Unit, question: Question, *, needs_proof: bool) -> list[Un
             return [unit if unit.name else Unit(written.name, unit.scale) for unit in asked] or [plain]
         return []
     if written.is_optional:
-        return [plain]
+        return (
+            [plain]
+            if written.name != "度" or needs_proof or re.search("[角度°∠△]|sin|cos|tan", question.text)
+            else []
+        )
     if needs_proof:
         return []
     given = [
@@ -64,22 +73,26 @@ def _implied(written: Unit, question: Question, *, needs_proof: bool) -> list[Un
         if conversion(written.name, name)
     ]
     same = [unit for unit in given if conversion(written.name, unit.name) == 1]
-    return list(dict.fromkeys(same or given[:1] * (len({unit.name for unit in given}) == 1))) if given else [plain]
+    return (
+        list(dict.fromkeys(same or given[:1] * (len({unit.name for unit in given}) == 1)))
+        if given
+        else [plain]
+    )
 
 
 def _ratio(source: Unit, target: Unit, question: Question) -> Fraction | None:
     ratio = conversion(source.name, target.name) if source.name else Fraction(1)
-    if ratio and source.per and target.per:
-        rate = conversion(source.per, target.per)
+    if ratio and (per := source.per or target.per):
+        understood = per if source.per and target.per else _understood_rate(per, question)
+        rate = conversion(source.per or understood, target.per or understood) if understood else None
         ratio = ratio / rate if rate else None
-    elif (per := source.per or target.per) and not _is_understood(per, question):
-        return None
     return ratio * source.scale / target.scale if ratio else None
 
 
-def _is_understood(per: str, question: Question) -> bool:
-    """Whether 米 may stand for 米/秒, as it may in reply to `每秒多少米`."""
+def _understood_rate(per: str, question: Question) -> str:
+    """What a plain 米 is per, against 米 per `per`: 秒, in reply to `每秒多少米`."""
     if not question or Unit(per).is_optional:
-        return True
+        return per
     rates = [unit.per for unit in question.asked_units if unit.per] or question.rates
-    return any(conversion(per, rate) == 1 for rate in rates)
+    alike = [rate for rate in rates if conversion(per, rate)]
+    return next((rate for rate in alike if conversion(per, rate) == 1), alike[0] if alike else "")

@@ -4,12 +4,14 @@ import operator
 from collections.abc import Callable, Mapping
 
 from gscore_mathparse.compare.evaluate import Point, UndefinedError, inexact
+from gscore_mathparse.compare.forms import is_undone
 from gscore_mathparse.compare.sampling import equal_at, holds_everywhere, points, value_at
 from gscore_mathparse.limits import MAX_VALUES, require
 from gscore_mathparse.parse.tree import Apply, Node, is_op, minus, variables
 
 _BOUNDS: dict[str, Callable[[int, int], bool]] = {
-    "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "=": operator.eq, "≠": operator.ne,
+    "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge,
+    "=": operator.eq, "≠": operator.ne,
 }  # fmt: skip
 
 
@@ -20,7 +22,11 @@ def same_region(reference: Node, answer: Node) -> bool:
             raise UndefinedError  # two ways to write nothing prove nothing
         return ours == theirs
 
-    return reference == answer or holds_everywhere(agree, variables(reference, answer))
+    return reference == answer or holds_everywhere(agree, points(variables(reference, answer)))
+
+
+def has_undone_end(test: Node) -> bool:
+    return any(not variables(end) and is_undone(end) for end in _ends(test))
 
 
 def is_empty(test: Node) -> bool:

@@ -9,7 +9,7 @@ from mpmath import mp
 
 from gscore_mathparse.compare.evaluate import Evaluation, Point, Scalar, UndefinedError, inexact
 from gscore_mathparse.limits import MAX_INEXACT_BITS, TooComplexError, require
-from gscore_mathparse.parse.tree import Node, holds, variables
+from gscore_mathparse.parse.tree import Node, apply, holds, variables
 
 _BITS = 256
 _GUARD_BITS = 160
@@ -43,9 +43,8 @@ def equal_at(left: Node, right: Node, point: Point) -> bool:
     return bool(gap <= mp.ldexp(1, 2 * spread + 32 - bits))
 
 
-def holds_everywhere(test: Callable[[Point], bool], names: Collection[str]) -> bool:
+def holds_everywhere(test: Callable[[Point], bool], candidates: list[Point]) -> bool:
     """Whether the test passes wherever it can be made, and can be made often enough to tell."""
-    candidates = points(names)
     passed, too_complex = 0, False
     for point in candidates:
         try:
@@ -63,7 +62,14 @@ def holds_everywhere(test: Callable[[Point], bool], names: Collection[str]) -> b
 
 def identical(left: Node, right: Node) -> bool:
     """The same function wherever both are defined."""
-    return left == right or holds_everywhere(partial(equal_at, left, right), variables(left, right))
+    if left == right:
+        return True
+    candidates = points(names := variables(left, right))
+    both = apply("=", left, right)
+    # Textbooks take several letters under a root to be positive, so that √(2h/g) is √(2gh)/g.
+    if len(names) > 1 and holds(both, "root") and not holds(both, "abs"):
+        candidates = [point for point, band in zip(candidates, _BANDS, strict=True) if band > 0]
+    return holds_everywhere(partial(equal_at, left, right), candidates)
 
 
 def loses_domain(reference: Node, answer: Node) -> bool:

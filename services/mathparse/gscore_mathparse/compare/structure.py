@@ -1,16 +1,17 @@
-"""Arranges entries as solutions: roots are solutions of one value each, and a list is one solution of many."""
+"""Arranges entries as solutions. Roots are solutions of one value each; a list is one solution of many."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gscore_mathparse.compare.labels import TREND, conflict, words_of
+from gscore_mathparse.compare.facets import TREND
+from gscore_mathparse.compare.labels import conflict, words_of
 from gscore_mathparse.compare.names import letter_and_index
 from gscore_mathparse.compare.regions import is_empty
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
 from gscore_mathparse.parse.question import Question
 from gscore_mathparse.parse.statements import as_region
-from gscore_mathparse.parse.tree import Symbol, apply, branch, holds, is_op
+from gscore_mathparse.parse.tree import Symbol, apply, branch, is_op
 
 Solution = list[Entry]
 
@@ -19,10 +20,19 @@ def solutions(entries: Sequence[Entry], question: Question) -> list[Solution]:
     found: list[Solution] = [[]]
     for entry in (part for whole in _with_merged_regions(entries) for part in _unpacked(whole, question)):
         name = variable_of(entry, question)
-        repeats = bool(name) and not entry.condition and any(
-            variable_of(other, question) == name and not conflict(entry, other) for other in found[-1]
+        repeats = (
+            bool(name)
+            and not entry.condition
+            and any(
+                variable_of(other, question) == name and not conflict(entry, other) for other in found[-1]
+            )
         )
-        if found[-1] and (entry.link == Link.OR or repeats):
+        # The values of `x=1,2` are both x's.
+        is_unnamed = isinstance(entry.value, Formula) and not (entry.value.name or entry.words or entry.unit)
+        inherits = (
+            is_unnamed and len(found[-1]) == 1 and (len(found) > 1 or variable_of(found[-1][0], question))
+        )
+        if found[-1] and (entry.link == Link.OR or repeats or inherits):
             found.append([])
         found[-1].append(entry)
     return [variant for solution in found for variant in _both_signs(solution)]
@@ -35,8 +45,16 @@ def variable_of(entry: Entry, question: Question) -> str:
     letter, index = letter_and_index(entry.value.name)
     if not index:
         return letter
-    is_root = re.fullmatch(r"[\d,]+", index) and letter not in "SC" and not re.search(rf"{letter} ?_", question.text)
+    is_root = (
+        re.fullmatch(r"[\d,]+", index)
+        and letter not in "SC"
+        and not re.search(rf"{letter} ?_", question.text)
+    )
     return letter if is_root else f"{letter}_{index}"
+
+
+def is_system(solution: Solution, question: Question) -> bool:
+    return len({variable_of(entry, question) for entry in solution} - {""}) > 1
 
 
 def _unpacked(entry: Entry, question: Question) -> list[Entry]:
@@ -51,7 +69,9 @@ def _unpacked(entry: Entry, question: Question) -> list[Entry]:
         return [part for member in members for part in _unpacked(member, question)]
     if is_op(tree, "()") and is_op(left, "()") and len(tree.args) == len(left.args):
         pairs = list(zip(left.args, tree.args, strict=True))
-    elif len(value.sides) > 1 and all(isinstance(side, Symbol) and side.name.islower() for side in value.sides):
+    elif len(value.sides) > 1 and all(
+        isinstance(side, Symbol) and side.name.islower() for side in value.sides
+    ):
         pairs = [(side, tree) for side in value.sides]
     else:
         return [entry]
@@ -63,17 +83,17 @@ def _unpacked(entry: Entry, question: Question) -> list[Entry]:
 
 
 def _both_signs(solution: Solution) -> list[Solution]:
-    if not any(isinstance(entry.value, Formula) and holds(entry.value.tree, "±", "∓") for entry in solution):
-        return [solution]
-    return [
-        [
-            replace(entry, value=replace(entry.value, tree=branch(entry.value.tree, upper=upper)))
-            if isinstance(entry.value, Formula)
-            else entry
-            for entry in solution
-        ]
-        for upper in (True, False)
-    ]
+    upper, lower = ([_with_sign(entry, upper=upper) for entry in solution] for upper in (True, False))
+    return [upper] if upper == lower else [upper, lower]
+
+
+def _with_sign(entry: Entry, *, upper: bool) -> Entry:
+    value = entry.value
+    if not isinstance(value, Formula) or not {"±", "∓"} & set(entry.source):
+        return entry
+    sides = tuple(branch(side, upper=upper) for side in value.sides)
+    rounded = value.rounded and branch(value.rounded, upper=upper)
+    return replace(entry, value=Formula(branch(value.tree, upper=upper), value.name, sides, rounded))
 
 
 def _with_merged_regions(entries: Sequence[Entry]) -> list[Entry]:
@@ -93,7 +113,9 @@ def _with_merged_regions(entries: Sequence[Entry]) -> list[Entry]:
     result: list[Entry] = []
     for entry in merged:
         trend = TREND.of(words_of(entry))
-        twin = next((n for n, other in enumerate(result) if trend and TREND.of(words_of(other)) == trend), None)
+        twin = next(
+            (n for n, other in enumerate(result) if trend and TREND.of(words_of(other)) == trend), None
+        )
         if twin is not None and (joined := _joined(result[twin], replace(entry, link=Link.OR))):
             result[twin] = joined
         else:
@@ -105,7 +127,9 @@ def _joined(first: Entry, second: Entry) -> Entry | None:
     ours, theirs = as_region(first.value), as_region(second.value)
     if not (ours and theirs) or len({ours.name, theirs.name} - {""}) > 1 or second.condition:
         return None
-    is_point = any(isinstance(entry.value, Formula) and not is_op(entry.value.tree, "()") for entry in (first, second))
+    is_point = any(
+        isinstance(entry.value, Formula) and not is_op(entry.value.tree, "()") for entry in (first, second)
+    )
     if is_point and second.link != Link.OR:
         return None
     both = apply("and", ours.test, theirs.test)
@@ -113,5 +137,8 @@ def _joined(first: Entry, second: Entry) -> Entry | None:
     is_both = second.link == Link.AND or (second.link == Link.LIST and theirs.name and not is_empty(both))
     test = both if is_both else apply("or", ours.test, theirs.test)
     return replace(
-        first, value=Region(test, ours.name or theirs.name), after=second.after, remarks=first.remarks + second.remarks
+        first,
+        value=Region(test, ours.name or theirs.name),
+        after=second.after,
+        remarks=first.remarks + second.remarks,
     )

@@ -3,11 +3,15 @@
 import re
 
 _CONTENT = re.compile(r"[^\s*#_`>:：=\-—】\]。.]|(?<=\\)\]")
+_FENCE = re.compile(r"```(?:latex|tex|math|text|plaintext|markdown)?")
 _BULLET = re.compile(r"(?:[-*+•·]\s|\d{1,2}(?:[.)]\s|[、）])|[(（]\d[)）]|[①-⑨]\s*[^\s①-⑨])")
 _ASSIGNMENT = re.compile(r"[\s$*\\(]{0,6}[A-Za-z](?:_\{?\w\}?|[₀-₉\d])?\s{0,3}=")
 _LABELLED = re.compile(r"\*{0,2}[一-鿿]{1,12}\*{0,2}[：:]")
+_SHORT_VALUE = re.compile(r"[一-鿿]{0,8} ?\$?-?[\d./]{1,20}\$? ?[一-鿿%]{0,4}$")
 _DISPLAY = re.compile(r"\$\$|\\\[")
-_NOTE = re.compile(r"[-*+•\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望)")
+_NOTE = re.compile(
+    r"[-*+•\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望)"
+)
 _LEADS_ON = re.compile(r"(?:[:：,，、;；=]|或者?|[为是和且]|如下)[\s*]{0,4}$")
 _FOLLOWS_ON = re.compile(r"[\s*$(（]{0,4}(?:或|也可能|也许|=)|[和且与]\s*$")
 _DELIMITER = re.compile(r"\\\\|\\[\[(]|\\[\])]|\\begin\b|\\end\b|\\[{}]|[{}]|\$\$")
@@ -18,6 +22,7 @@ _MAX_LINES = 60
 
 def first_block(text: str, *, in_display: bool = False) -> tuple[str, str]:
     """The first block of the text, and what follows it. `in_display` says that a `$$` is already open."""
+    text = _FENCE.sub("", text)
     content = _CONTENT.search(text)
     if not content:
         return "", ""
@@ -42,11 +47,16 @@ def first_block(text: str, *, in_display: bool = False) -> tuple[str, str]:
     return "\n".join(block), rest
 
 
+def is_note(text: str) -> bool:
+    """Whether the text opens a check or an explanation."""
+    return bool(_NOTE.match(text))
+
+
 def _continues(head: str, previous: str, line: str, *, gap: bool) -> bool:
     """Whether `line` belongs with the item that began at `head` and ended at `previous`."""
-    if _NOTE.match(line):
+    if is_note(line):
         return False
     if _LEADS_ON.search(previous[-8:]) or _FOLLOWS_ON.match(line):
         return True
-    shapes = (_BULLET,) if gap else (_BULLET, _ASSIGNMENT, _LABELLED, _DISPLAY)
+    shapes = (_BULLET,) if gap else (_BULLET, _ASSIGNMENT, _LABELLED, _DISPLAY, _SHORT_VALUE)
     return any(shape.match(head) and shape.match(line) for shape in shapes)

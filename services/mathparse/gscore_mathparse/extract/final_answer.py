@@ -4,31 +4,46 @@ import re
 from collections import deque
 from dataclasses import dataclass
 
-from gscore_mathparse.extract.blocks import first_block
+from gscore_mathparse.extract.blocks import first_block, is_note
 from gscore_mathparse.limits import MAX_CHARS
 
-_DECORATION = r"[ \t*_】\]}]{0,6}"
-_LINK = r"(?:应该?|就|分别)?[是为]|如下|等于"
+_DECORATION = r"[ \t*_】\]}\"]{0,6}"
+_IS = rf"(?:(?:应该?|就|分别)?[是为]|如下|等于)(?!否|正确|对的){_DECORATION}[:：]?"
 # Prose that only speaks of the final answer, or quotes the format, is no marker.
 _FINAL = re.compile(
-    rf"(?<![如以][“\"「])最终的?答案{_DECORATION}(?:[(（][^()（）\d\n]{{1,16}}[)）]{_DECORATION})?"
-    rf"(?:(?:{_LINK}){_DECORATION}[:：]?|[:：]|(?=[\s\d$\\=A-Za-z(（\-－]|$)|(?<=[】*\]]))(?![”\"」]|否|正确|对的)"
+    rf"""(?<![如以][“"「]) (?<!验证|检验|检查)
+    最[ ]?[终終]的?[ ]?答[ ]?案 {_DECORATION}
+    (?: [(（][^()（）\d\n]{{1,16}}[)）] {_DECORATION} )?
+    (?: {_IS} | [:：] | —— | (?<=[】*\]]) | (?=[ \t]{{0,4}} (?:[\r\n\d$\\=|*A-Za-z(（\-－]|$)) )
+    (?! [”」] | "?开头 )""",
+    re.VERBOSE,
 )
 _OTHER = re.compile(
-    rf"【答案?】[:：]?|(?:(?<!最终)(?<![“\"「])答案|最[终后]的?结果){_DECORATION}(?:(?:{_LINK})(?!否|正确|对的){_DECORATION}[:：]?|[:：]|(?=\r?\n))"
-    rf"|(?<![解作问])答{_DECORATION}[:：]|(?i:final answer|answer(?= is|[:：]))(?: is)?{_DECORATION}[:：]?"
+    rf"""【答案?】[:：]?
+    | (?: (?<!最终)(?<![“"「])答案 | 最[终后]的?结果 ) {_DECORATION} (?: {_IS} | [:：] | (?=\r?\n) )
+    | (?<![解作问])答 {_DECORATION} [:：]
+    | (?i: final[ ]answer | answer(?=[ ]is|[:：]) ) (?:[ ]is)? {_DECORATION} [:：]?""",
+    re.VERBOSE,
 )
 _BOX = re.compile(r"\\(?:boxed|fbox)\s?\{")
 _CLAUSE_BREAK = re.compile(r"[，。；：\n]|, |所以|因此")
 _BETWEEN_BOXES = re.compile(r"。|不对|错|所以|因此|故|即|\n\s*\n")
-_CONCLUSION = re.compile(r"所以|因此|因而|故(?![事障意乡宫])|综上(?:所述|可知|可得)?|由此可[知得见]|∴|\\therefore|结果[是为:：]")
-_RETRACTION = re.compile(r"(?:不对|错了|有误|更正|纠正)[^\n]{0,60}?(?:应该?[是为]|正确的?(?:答案|结果)|改[为成])|更正[:：]")
-_WORKING = re.compile(r"[?？]|多少|[设先再把将令若]|如果|然后|由|根据|因为|已知|需要(?:求|计算)|除以|乘以|加上|减去")
+_CONCLUSION = re.compile(
+    r"所以|因此|因而|故(?![事障意乡宫])|综上(?:所述|可知|可得)?|由此可[知得见]|∴|\\therefore|结果[是为:：]"
+)
+_RETRACTION = re.compile(
+    r"(?:不对|错了|有误|更正|纠正)[^\n]{0,60}?(?:应该?[是为]|正确的?(?:答案|结果)|改[为成])|更正[:：]"
+)
+_WORKING = re.compile(
+    r"[?？]|多少|[设先再把将令若]|如果|是否|试|例如|然后|由|根据|因为|已知|需要(?:求|计算)|除以|乘以|加上|减去"
+)
 _VALUE = re.compile(
     r"[\dA-Za-zα-ω∞∅①-⑨½⅓¼]|无[解穷数]|实数?[根解]|不存在|空集|实数|^[负零一二两三四五六七八九十百千万点分之]+.{0,2}$"
 )
 _CALCULATION = re.compile(r"[\d)）}]\s?(?:[-+*/×÷＋－]|\\times|\\div)[^=＝,，]{1,80}[=＝]")
 _LEADING_SOLVE = re.compile(r"\A\s*[*#\s]{0,6}解[*\s]{0,3}[:：](?:\*\*)?")
+_DRESSING = re.compile(r"\A(?:[\s:：,，】]|\*\*|\*(?! ))*")
+_FULL_STOP = re.compile(r"。|．(?!\d)")
 _DIGIT = re.compile(r"\d")
 
 
@@ -51,8 +66,10 @@ def split_solution(text: str) -> Solution:
     steps = _without_solve(text)
     if conclusion := _conclusion(steps):
         return Solution(steps, _trimmed(conclusion))
-    if _is_bare(steps):
-        return Solution(steps, _trimmed(steps), only_a_value=not _CALCULATION.search(steps))
+    block, rest = first_block(steps)
+    is_alone = not first_block(rest)[0]
+    if _is_bare(block) and (is_alone or (is_note(rest.strip()) and not _RETRACTION.search(rest))):
+        return Solution(steps, _trimmed(block), only_a_value=is_alone and not _CALCULATION.search(block))
     return Solution(steps)
 
 
@@ -79,7 +96,7 @@ def _after_other_marker(text: str) -> tuple[int, str, str] | None:
     breaks = deque(_CLAUSE_BREAK.finditer(text, max(0, first - MAX_CHARS // 2), first), maxlen=1)
     start = breaks[0].end() if breaks else first if first > MAX_CHARS // 2 else 0
     block, rest = first_block(text[last:])
-    sentence, _, more = block.partition("。")
+    sentence, more = _first_sentence(block)
     return first, _without_solve(text[start:last] + sentence), more + rest
 
 
@@ -87,15 +104,20 @@ def _conclusion(text: str) -> str:
     """The closing sentence, if it concludes. Only words, such as a farewell, may follow it."""
     for match in deque(_CONCLUSION.finditer(text), maxlen=1):
         block, rest = first_block(text[match.end() :], in_display=text.count("$$", 0, match.start()) % 2 == 1)
-        sentence, _, more = block.partition("。")
+        sentence, more = _first_sentence(block)
         if not _DIGIT.search(more + rest) and not _RETRACTION.search(more + rest):
             return sentence
     return ""
 
 
+def _first_sentence(text: str) -> tuple[str, str]:
+    end = _FULL_STOP.search(text)
+    return (text[: end.start()], text[end.end() :]) if end else (text, "")
+
+
 def _is_bare(text: str) -> bool:
     """Whether the text is only a value, or one calculation that ends in a value."""
-    if not _VALUE.search(text) or _WORKING.search(text) or first_block(text)[1].strip():
+    if not _VALUE.search(text) or _WORKING.search(text):
         return False
     clauses = [clause for clause in re.split(r"[，。；]|,\s|\n(?!\s*=)", text) if _DIGIT.search(clause)]
     return len(clauses) <= 1 or not any(_CALCULATION.search(clause) for clause in clauses)
@@ -107,4 +129,4 @@ def _without_solve(text: str) -> str:
 
 def _trimmed(final_answer: str) -> str:
     """Without the Markdown and punctuation that belong to the marker or the sentence."""
-    return final_answer.replace("**", "", final_answer.startswith("**")).lstrip(" \t:：,，】").rstrip("*。 \t\n")
+    return _DRESSING.sub("", final_answer).rstrip("*。 \t\n")

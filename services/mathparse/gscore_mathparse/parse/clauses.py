@@ -4,22 +4,24 @@ import re
 from dataclasses import dataclass, replace
 
 from gscore_mathparse.parse.answers import Link
+from gscore_mathparse.parse.rewriting import HAN
 from gscore_mathparse.parse.statements import top_level
 from gscore_mathparse.parse.units import UNIT_NAMES, unit_at
-from gscore_mathparse.parse.wording import HAN
 
 _SEPARATORS = {
     Link.OR: r"或者是?|或许?|(?:也|还|又)有?可能|也许|还是|也可以|亦可|要么",
     Link.AND: r"[并而]?且(?!仅)|但是?",
     Link.PART: r"[;。]",
-    Link.LIST: r"[,\n]|而是",
+    Link.LIST: r"[,\n]|而是| (?=经?检验|验[证算])",
 }
 _SEPARATOR = re.compile("|".join(f"(?P<{link.name}>{pattern})" for link, pattern in _SEPARATORS.items()))
 _STRENGTH = [Link.LIST, Link.PART, Link.AND, Link.OR]
 _OPEN_CONDITION = re.compile(r"[=<>≤≥∈].*[时处] ?$|^ ?(?:若|如果).*[=<>≤≥∈]")
-_ASIDE = re.compile(r" ?(?:其中|因为|由于|经?检验|验证|验算|代入|注[:意]|此时|这时|也就是|折?合|相当于|换算|化[为成]|写[作成])")
+_ASIDE = re.compile(
+    r" ?(?:其中|因为|由于|经?检验|验证|验算|代入|注[:意]|[此这]时|也就是|折?合|相当于|换算|化[为成]|写[作成])"
+)
 _APPROXIMATELY = re.compile(r" ?(?:大?约|近似)")
-_CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上)")
+_CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上|解之?得|可得|从而|于是)")
 _PROSE = re.compile(rf"[{HAN}](?![^{{]*\}})")
 _ENDS_IN_UNIT = re.compile(rf"\d ?(?:{UNIT_NAMES}) ?$")
 
@@ -46,9 +48,17 @@ def split_clauses(text: str) -> list[Clause]:
         if last is None:
             in_aside = False
             clauses.append(clause)
-        elif link != Link.OR and (in_aside or not body or (_APPROXIMATELY.match(body) and link == Link.LIST and "约" not in last.text)):
+        elif link != Link.OR and (
+            in_aside
+            or not body
+            or (_APPROXIMATELY.match(body) and link == Link.LIST and "约" not in last.text)
+        ):
             clauses[-1] = replace(last, remarks=(*last.remarks, body, *remarks))
-        elif link == Link.LIST and _OPEN_CONDITION.search(last.text) and not re.search(r"[时处则].*\d", last.text):
+        elif (
+            link == Link.LIST
+            and _OPEN_CONDITION.search(last.text)
+            and not re.search(r"[时处则].*\d", last.text)
+        ):
             joint = "" if last.text[-1] in "时处" else "时"
             clauses[-1] = Clause(last.text + joint + body, last.link, last.remarks + remarks)
         else:
@@ -77,7 +87,9 @@ def _without_remarks(text: str) -> tuple[str, tuple[str, ...]]:
         elif char in ")]" and opened is not None:
             before, inside = kept + text[resume:opened], text[opened + 1 : position].strip()
             unit = unit_at(inside)
-            is_unit = unit is not None and unit[1] == len(inside) and (len(inside) > 1 or not inside.isascii())
+            is_unit = (
+                unit is not None and unit[1] == len(inside) and (len(inside) > 1 or not inside.isascii())
+            )
             if is_unit and re.search(r"[\dπ}] ?$", before) and not re.fullmatch(r"[a-z]\^\d", inside):
                 kept, resume = before + inside, position + 1
             elif _PROSE.search(inside) or re.search("[=≈<>≤≥≠∈]", inside) or _ENDS_IN_UNIT.search(before):

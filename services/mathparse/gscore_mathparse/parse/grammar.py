@@ -1,12 +1,12 @@
 """A recursive-descent grammar for one expression. It reads all of its input or none.
 
-    sets    := ratio (("∪" | "∩" | "∖") ratio)*
-    ratio   := sum (":" sum)*
-    sum     := product (("+" | "-" | "±" | "∓") product)*
-    product := sign* run (("*" | "/" | "÷") sign* run)*
-    run     := power power*                        juxtaposition binds tighter than division
-    power   := atom ("^" script | "!" | "%" | "°")*
-    atom    := number | symbol | function argument | \\frac | √ | "|" sum "|" | brackets
+sets    := ratio (("∪" | "∩" | "∖") ratio)*
+ratio   := sum (":" sum)*
+sum     := product (("+" | "-" | "±" | "∓") product)*
+product := sign* run (("*" | "/" | "÷") sign* run)*
+run     := power power*                        juxtaposition binds tighter than division
+power   := atom ("^" script | "!" | "%" | "°")*
+atom    := number | symbol | function argument | \\frac | √ | "|" sum "|" | brackets
 """
 
 import re
@@ -14,14 +14,13 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from gscore_mathparse.limits import MAX_DEPTH, require
-from gscore_mathparse.parse.latex import FUNCTIONS
+from gscore_mathparse.parse.commands import FUNCTIONS
 from gscore_mathparse.parse.tokens import Tokens, UnreadableError
 from gscore_mathparse.parse.tree import CALL, Apply, Node, Number, Symbol, apply, is_integer, is_op, number
 
 _SIGNS = ("+", "-", "±", "∓")
 _OPENERS = ("(", "[", "{")
-_SPELLINGS = {"tg": "tan", "ctg": "cot", "arctg": "arctan", "log": "ln"}
-_INVERTIBLE = ("sin", "cos", "tan", "cot")
+_INVERTIBLE = ("sin", "cos", "tan", "cot", "sinh")
 _MINUS_ONE = apply("neg", number(1))
 _NUMERIC = re.compile(r"[\d.]")
 _LETTER = re.compile(r"[A-Za-zα-ωΔ∞∅]\d?")
@@ -131,7 +130,9 @@ class _Parser:
 
     def _with_minutes(self, degrees: Node) -> Node:
         for marks, size in (("'", 60), ("''", 3600)):
-            written = self.tokens.peek(1) + self.tokens.peek(2).strip("0123456789.") * (self.tokens.peek(2) == "'")
+            written = self.tokens.peek(1) + self.tokens.peek(2).strip("0123456789.") * (
+                self.tokens.peek(2) == "'"
+            )
             if isinstance(degrees, Number) and _NUMERIC.match(self.tokens.peek()) and written == marks:
                 degrees = number(degrees.value + _number(self.tokens.take()).value / size)
                 for _ in marks:
@@ -210,7 +211,7 @@ class _Parser:
         if name == "log":
             base = self._base()
             power = self._nested(self._exponent) if self.tokens.accept("^") else power
-        name = _SPELLINGS.get(name, name)
+        name = FUNCTIONS[name]
         if power == _MINUS_ONE and name in _INVERTIBLE:
             name, power = "arc" + name, None
         argument = self._operand(name)
@@ -219,7 +220,9 @@ class _Parser:
 
     def _base(self) -> Node | None:
         if self.tokens.accept("_"):
-            if not (self.tokens.peek(1)[:1].isalnum() or self.tokens.peek(1) in (*_OPENERS, "\\frac", "√", "|")):
+            if not (
+                self.tokens.peek(1)[:1].isalnum() or self.tokens.peek(1) in (*_OPENERS, "\\frac", "√", "|")
+            ):
                 self.tokens.split_digit()  # \log_23
             return self._script()
         if self.tokens.peek().isdigit() and (self.tokens.peek(1) == "(" or self.tokens.peek(1).isdigit()):

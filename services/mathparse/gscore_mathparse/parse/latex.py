@@ -4,31 +4,9 @@ import re
 import unicodedata
 from fractions import Fraction
 
-_GREEK = {
-    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "Delta": "Δ", "epsilon": "ε", "varepsilon": "ε",
-    "zeta": "ζ", "eta": "η", "theta": "θ", "vartheta": "θ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ",
-    "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "varphi": "φ", "psi": "ψ", "omega": "ω",
-}  # fmt: skip
-_SYMBOLS = {
-    "*": "times cdot ast bullet", "÷": "div", "±": "pm", "∓": "mp", "√": "sqrt", "∞": "infty",
-    "<": "lt textless", ">": "gt textgreater", "≤": "le leq leqslant leqq", "≥": "ge geq geqslant geqq",
-    "≠": "ne neq", "≈": "approx", "∈": "in", "∪": "cup bigcup", "∩": "cap", "∖": "setminus backslash",
-    "∅": "emptyset varnothing", "°": "circ degree", "'": "prime", "∠": "angle", "△": "triangle",
-    "|": "mid vert lvert rvert textbar", "{": "lbrace", "}": "rbrace", "...": "dots ldots cdots",
-    ":": "colon", "~": "sim", "∂": "partial", "或": "lor vee", "且": "land wedge", "所以": "therefore",
-    "即": "Rightarrow implies iff Leftrightarrow", " , ": "quad qquad newline", "\\frac ": "frac dfrac tfrac cfrac",
-    "\\binom ": "binom dbinom tbinom",
-    "": "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr middle displaystyle textstyle limits rm bf it "
-    "vec overrightarrow checkmark",
-}  # fmt: skip
-FUNCTIONS = (
-    "arcsin arccos arctan arccot arctg sinh cosh tanh sin cos tan cot sec csc ctg tg exp log ln lg abs"
-).split()
-_COMMANDS = (
-    _GREEK
-    | {name: symbol for symbol, names in _SYMBOLS.items() for name in names.split()}
-    | {name: f" {name} " for name in FUNCTIONS}
-)
+from gscore_mathparse.parse.commands import COMMANDS
+from gscore_mathparse.parse.rewriting import Rules
+
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 
 # Applied before NFKC, which would flatten them into digits.
@@ -39,7 +17,7 @@ _CHARACTERS = str.maketrans(
     dict.fromkeys("−–—﹣‐‑", "-")
     | dict.fromkeys("×·⋅∙•✕∗", "*")
     | dict.fromkeys("′’‘", "'")
-    | dict.fromkeys("\u200b\u200c\ufeff\ufe0f`✅✓✔“”「」【】", "")
+    | dict.fromkeys('\u200b\u200c\ufeff\ufe0f`“”「」【】"', "")
     | dict.fromkeys("⩽≦", "≤")
     | dict.fromkeys("⩾≧", "≥")
     | dict.fromkeys("Ø⌀", "∅")
@@ -51,50 +29,43 @@ _WRAPPER = re.compile(
     r"\\(?:text(?:bf|rm|it|normal)?|math(?:rm|bf|it|bb|sf)|operatorname|boldsymbol|bm|mbox|boxed|fbox|underline"
     r"|(?:text)?color\{\w+\})\s*\{|\\[{}]|[{}]"
 )
-_REPEATING = re.compile(r"(\d+)\.(\d*)(?:\\(?:overline|bar|dot)\s*\{(\d+)\}|\\dot\s*(\d))(?:(\d*)\\dot\s*\{?(\d)\}?)?")
+_REPEATING = re.compile(
+    r"(\d+)\.(\d*)(?:\\(?:overline|bar|dot)\s*\{(\d+)\}|\\dot\s*(\d))(?:(\d*)\\dot\s*\{?(\d)\}?)?"
+)
 _ENVIRONMENT = r"\{(?:cases|array|align(?:ed)?|gather(?:ed)?|equation|split)\*?\}"
 
-_BEFORE_COMMANDS = [
-    (r"</?(?:b|strong|u|br|p|answer|eoa|eoe)\s?/?>", " "),
+_BEFORE_COMMANDS = Rules(
+    (r"</?(?:b|strong|u|br|p|answer|eoa|eoe)\s?/?>|&nbsp;|[\u2600-\u27bf\U0001f300-\U0001faff]", " "),
+    (r"(?s)(\\\{\s*\\begin\{)matrix(\}.*?\\end\{)matrix", r"\1cases\2cases"),
+    (r"\{([^{}]*)\\over(?![a-z])([^{}]*)\}", r"\\frac{\1}{\2}"),
     (r"(?<=\d) ?\*{5,} ?(?=\d)", "..."),  # a remainder's dots, typed as middle dots
     (r"(?<=[A-Za-z\d)])\*\*(?=[\d(A-Za-z])", "^"),
     (r"\*\*|__|^[#>]+ ", ""),
     (rf"(?:\\left\s*)?(?:\\\{{\s*)?\\begin{_ENVIRONMENT}(?:\{{[lcr|]+\}})?|\\end{_ENVIRONMENT}", " "),
-    (r"\\\\(?![A-Za-z]{2})", "\n"),
+    (r"\\\\(?![A-Za-z]{3})(?:\[\d+pt\])?", "\n"),
     (r"\\(?:left|right)\s*\.|&|\\!", ""),
     (r"\\[()\[\],;: ]|\$|(?<![\d])~|~(?!\d)", " "),
     (r"\\\{\s*\\\}", "∅"),
     (r"\\(?=[{}%|])", ""),
     (r"\{,\}", ","),
-]
-_AFTER_COMMANDS = [
+)
+_AFTER_COMMANDS = Rules(
     (r"\^?\{\s*\}", ""),
     (r"\^\s*(?:\{\s*(°|'[\s']*)\s*\}|([°']))", r"\1\2"),
+    (r"(?<=\d)\^(?:o|\{o\})", "°"),
     (r"(?<![A-Za-z])sqrt|(?<=[a-z])sqrt(?=\()", "√"),
     (r"(?<![A-Za-z])(?:pi|PI|Pi)(?![A-Za-z])", "π"),
     (r"(?<![A-Za-z])(?:inf(?:inity)?|oo)(?![A-Za-z])", "∞"),
+    (r"(?<![A-Za-z])a(?=(?:sin|cos|tan)h?\([^()]*\)(?![A-Za-z]))", "arc"),  # atan(x), but not asinx
     (r"\bor\b", "或"),
     (r"\band\b", "和"),
     (r"(?<=[)\]}])\s*U\s*(?=[(\[{])", "∪"),
     ("<=", "≤"),
     (">=", "≥"),
     (r"!=|\\not\s*=", "≠"),
-    (r"\+/-", "±"),
+    (r"\+/?-", "±"),
     (r"[^\S\n]+", " "),
-]
-
-
-def compile_rules(rules: list[tuple[str, str]]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
-
-
-def rewrite(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
-    for pattern, replacement in rules:
-        text = pattern.sub(replacement, text)
-    return text
-
-
-_FIRST, _LAST = compile_rules(_BEFORE_COMMANDS), compile_rules(_AFTER_COMMANDS)
+)
 
 
 def normalise(text: str) -> str:
@@ -102,15 +73,15 @@ def normalise(text: str) -> str:
     text = _RAISED.sub(r"^{\g<0>}", _LOWERED.sub(r"_{\g<0>}", text))
     text = _VULGAR.sub(lambda match: "\\frac{" + _nfkc(match[0]).replace("⁄", "}{") + "}", text)
     text = _nfkc(text.translate(_CHARACTERS)).translate(_CHARACTERS)
-    text = rewrite(_unwrapped(_REPEATING.sub(_repeating_decimal, text)), _FIRST)
-    text = _COMMAND.sub(lambda match: _COMMANDS.get(match[1], match[0] + " "), text)
-    return rewrite(text, _LAST).strip()
+    text = _BEFORE_COMMANDS.apply(_unwrapped(_REPEATING.sub(_repeating_decimal, text)))
+    text = _COMMAND.sub(lambda match: COMMANDS.get(match[1], match[0] + " "), text)
+    return _AFTER_COMMANDS.apply(text).strip()
 
 
 def compact(text: str) -> str:
     """Normalised text without the spaces, braces and full stop that change nothing."""
-    text = re.sub(r"(?<!\d)\s+|\s+(?!\d)", "", text).strip("。.,;")
-    return re.sub(r"(?<![\d}])\{(\w)\}(?![\d{])", r"\1", text)
+    text = re.sub(r"(?<!\d)\s+|\s+(?!\d)", "", text).strip("。,;")
+    return re.sub(r"(?<![\d}])\{([\w∞])\}(?![\d{])|(?<!\.)\.$", r"\1", text)
 
 
 def _nfkc(text: str) -> str:
@@ -137,5 +108,7 @@ def _unwrapped(text: str) -> str:
 def _repeating_decimal(match: re.Match[str]) -> str:
     whole, fixed, *parts = match.groups("")
     cycle = "".join(parts)
-    value = Fraction(int(whole + fixed + cycle) - int(whole + fixed), (10 ** len(cycle) - 1) * 10 ** len(fixed))
-    return f"\\frac{{{value.numerator}}}{{{value.denominator}}}"
+    value = Fraction(
+        int(whole + fixed + cycle) - int(whole + fixed), (10 ** len(cycle) - 1) * 10 ** len(fixed)
+    )
+    return f"\\frac{{{value.numerator}}}{{{value.denominator}}}" if value.denominator > 1 else str(value)

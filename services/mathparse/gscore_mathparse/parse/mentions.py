@@ -6,21 +6,23 @@ from itertools import groupby
 
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region, Value, Word
 from gscore_mathparse.parse.latex import compact
+from gscore_mathparse.parse.rewriting import HAN
 from gscore_mathparse.parse.statements import read_statement, top_level
 from gscore_mathparse.parse.tree import Apply, Number, Symbol, apply, is_op, number
 from gscore_mathparse.parse.units import LATIN_NAMES, Unit, conversion, unit_at, with_rate
-from gscore_mathparse.parse.wording import HAN
 
 _WORDS = {
     "many": r"有?(?:无数|无穷多|无限多|无穷)[个组]?(?:实数)?[解根]?",
-    "none": r"(?:无|没有|不存在)实?数?[解根]|空集|不存在|发散",
+    "none": r"(?:无|没有|不存在)实?数?[解根]|空集|不存在|发散(?![到至于])",
     "no": r"^(?:否|不是|不能|不够|不可以|不行)$",
     "yes": r"^(?:是的?|能|够|可以|存在|收敛)$",
 }
 _WORD = re.compile("|".join(f"(?P<{meaning}>{pattern})" for meaning, pattern in _WORDS.items()))
 _PROSE = re.compile(rf"[{HAN}、?]")
 _EDGES = re.compile(r"[\s:]*(.*?)[\s:]*", re.DOTALL)
-_LATIN_UNIT = re.compile(rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|=|\d+ ?[a-z]+$))")
+_LATIN_UNIT = re.compile(
+    rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|=|\d+ ?[a-z]+$))"
+)
 _LIST_WORD = re.compile(r"、|以及|[和与及]")
 _BRACED_POWER = re.compile(r"(?<=m) ?\^ ?\{ ?([23]) ?\}")
 
@@ -124,6 +126,11 @@ def _with_words(entries: list[Entry], clause: str) -> list[Entry]:
         )
     if word := _WORD.search(clause):
         before, after = clause[: word.start()], clause[word.end() :]
-        values = [entry for entry in entries if entry.source not in compact(before) and not entry.source.isalpha()]
-        return [Entry(Word(str(word.lastgroup)), source=word[0], before=before, after="" if values else after), *values]
+        values = [
+            entry for entry in entries if entry.source not in compact(before) and not entry.source.isalpha()
+        ]
+        return [
+            Entry(Word(str(word.lastgroup)), source=word[0], before=before, after="" if values else after),
+            *values,
+        ]
     return entries

@@ -5,16 +5,21 @@ from functools import cached_property
 
 from gscore_mathparse.limits import MAX_CHARS, TooComplexError
 from gscore_mathparse.parse.answers import Entry, Formula
+from gscore_mathparse.parse.commands import FUNCTIONS
 from gscore_mathparse.parse.latex import compact, normalise
+from gscore_mathparse.parse.rewriting import HAN
 from gscore_mathparse.parse.statements import read_statement
 from gscore_mathparse.parse.tree import Apply, Node
 from gscore_mathparse.parse.units import Unit, unit_at, with_rate
-from gscore_mathparse.parse.wording import HAN
 
 _ASKS = re.compile(r"求|问|多少|几|多[大长远高重久]|[?]")
-_BEFORE_ASKED_UNIT = re.compile(r"多少|(?<!分之)几(?!分之|何)|单位 ?[:是为]|\( *\)|_+|(?<=[有为是共需]) (?=[一-鿿]{1,4}[.。]? ?(?:$|\())")
+_BEFORE_ASKED_UNIT = re.compile(
+    r"多少|(?<!分之)几(?!分之|何)|单位 ?[:是为]|\( *\)|_+|(?<=[有为是共需]) (?=[一-鿿]{1,4}[.。]? ?(?:$|\())"
+)
 _MATHS = re.compile(rf"[^{HAN}。、;?]+")
-_CALCULUS = re.compile(r"导|微分|积分|极限|求和|的和|通项|\\int|\\lim|\\sum|'")
+_CALCULUS = re.compile(r"导|微分|积分|极限|求和|的和|通项|\\int|\\lim|\\sum|'|\.\.\.")
+_CONVERSION = re.compile(r"互化|[为成](?:对数|指数)形?式")
+_SPELT_WORDS = re.compile("|".join([r"\\[A-Za-z]+", *FUNCTIONS]))
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
@@ -60,16 +65,27 @@ class Question:
     @cached_property
     def expressions(self) -> list[Node]:
         """Those that stand alone or before an open `=`: what the question may be asking to work out."""
-        trees = []
+        trees: list[Node] = []
         for span in _MATHS.findall(self.text):
             for piece in re.split(r",(?![^(]*\))", re.sub(r"\([^()]*[<>≥≤][^()]*\)", "", span)):
                 try:
-                    value = read_statement(re.sub(r"^[\s:]*(?:\(\d\) )?|[\s=_.:(]*(?:\(\s*\))?[\s.]*$", "", piece))
+                    value = read_statement(
+                        re.sub(r"^[\s:]*(?:\(\d\) )?|[\s=_.:(]*(?:\(\s*\))?[\s.]*$", "", piece)
+                    )
                 except TooComplexError:
                     continue
                 if isinstance(value, Formula) and not value.name and isinstance(value.tree, Apply):
                     trees.append(value.tree)
         return trees
+
+    @cached_property
+    def letters(self) -> set[str]:
+        """Those that stand for something, unlike the c of `cos`."""
+        return set(re.findall("[A-Za-z]", _SPELT_WORDS.sub("", self.text)))
+
+    @property
+    def wants_an_identity(self) -> bool:
+        return bool(_CONVERSION.search(self.text))
 
     @property
     def is_calculus(self) -> bool:

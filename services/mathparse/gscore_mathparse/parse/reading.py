@@ -15,14 +15,18 @@ from gscore_mathparse.parse.units import unit_at
 from gscore_mathparse.parse.wording import in_symbols
 
 _REJECTS = re.compile(
-    r"(?<![宿校])舍(?!入)|(?<!不是)(?<![无非])增根|不符|不合题|不成立|排除|错误|错的|不对|不正确|不满足|无意义"
+    r"(?<![宿校])舍(?![五入])|(?<!不是)(?<![无非])增根|不符|不合题|不成立|排除|错误|错的|不对|不正确|不满足|无意义"
     r"|(?:不是|不为|不等于|不可能|不能[是为]|不会是|不应该?[是为]|而非|并非)(?!增根)"
 )
-_REJECTS_PREVIOUS = re.compile(r"(?:[是为应故需要 ,]|不合题意|不符合?\w*|增根|舍[去弃掉]?|错误?|不对|不成立)+")
+_REJECTS_PREVIOUS = re.compile(
+    r"(?:[是为应故需要 ,]|不合题意|不符合?\w*|增根|舍[去弃掉]?|错误?|不对|不成立)+"
+)
 _THOUSANDS = re.compile(r"(?<![\d.(\[])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
 _EXPONENT = re.compile(r"(?<=\d)[eE]([-+]?\d+)")
 _BARE_NAME = re.compile(r"[∠△]?(?:[A-Z]{1,5}|[a-zα-ω])(?:_\w+|_\{\w+\})?'*(?:\([a-z]\))?")
 _COPULA = re.compile(r"(?:[为是得:]|等于)[约:]? ?$")
+_DESCRIBES = re.compile(r"[的时处号]|(?:不?相等的|不同的)?实?数?[解根]")
+_ORDINALS = ("班", "队")
 _EACH = re.compile(r"(.*?)(?:分别|依次|各)")
 
 
@@ -40,7 +44,8 @@ class Reader:
         texts = f"{reference},{answer}"
         units = (unit_at(texts, match.end()) for match in re.finditer(r"\d(?= ?(?:[一-鿿]|[a-z]{2}))", texts))
         letters_are_units = bool(re.search(r"[\d}π] ?[mgsthL]", texts)) and any(
-            unit.is_measure for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
+            unit.is_measure
+            for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
             if len(unit.name) > 1 or not unit.name.isascii()
         )
         return cls(question, letters_are_units, e_is_exponent="e" not in reference)
@@ -50,8 +55,11 @@ class Reader:
         text = in_symbols(text)
         if self.e_is_exponent:
             text = _EXPONENT.sub(r"*10^{\1}", text)
-        for spelling in dict.fromkeys((_THOUSANDS.sub(lambda match: match[0].replace(",", ""), text), text)):
-            at = next((n for n, char in top_level(spelling) if char == "即" and spelling[n : n + 2] != "即可"), 0)
+        joined = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
+        for spelling in dict.fromkeys((joined, joined if re.search(r"\d,0\d", text) else text)):
+            at = next(
+                (n for n, char in top_level(spelling) if char == "即" and spelling[n : n + 2] != "即可"), 0
+            )
             head, tail = spelling[:at].rstrip(" ,;。"), spelling[at + 1 :].rstrip("。")
             for variant in (f"{head}(即{tail})", f"{tail}(即{head})") if head else (spelling,):
                 yield self.read(variant)
@@ -65,7 +73,7 @@ class Reader:
             if not found and _REJECTS_PREVIOUS.fullmatch(clause.text):
                 del entries[len(entries) - previous :]
             elif not found:
-                prose.append(compact(clause.text))
+                prose.append("或" * (clause.link == Link.OR) + compact(clause.text))
                 if entries:
                     entries[-1] = replace(entries[-1], remarks=entries[-1].remarks + clause.remarks)
             elif _is_rejected(clause, found):
@@ -85,8 +93,12 @@ class Reader:
             if len(entries) > 1 and self._is_incidental(entries, n):
                 entries = _folded(entries, n)
         entries[0] = replace(entries[0], link=clause.link)
-        labels = "".join(remark for remark in clause.remarks if not re.search(r"\d", remark) and len(remark) < 9)
-        entries[-1] = replace(entries[-1], after=entries[-1].after + labels, remarks=tuple(filter(None, clause.remarks)))
+        labels = "".join(
+            f" {remark}" for remark in clause.remarks if not re.search(r"\d", remark) and len(remark) < 9
+        )
+        entries[-1] = replace(
+            entries[-1], after=entries[-1].after + labels, remarks=tuple(filter(None, clause.remarks))
+        )
         return entries
 
     def _is_incidental(self, entries: list[Entry], n: int) -> bool:
@@ -97,14 +109,18 @@ class Reader:
             return False
         if _BARE_NAME.fullmatch(entry.source) and not isinstance(entry.value, Region):
             return bool(following) or any("分别" in other.before for other in later)
-        if entry.before.endswith("第") or (later and following.startswith(("的", "时", "处"))):
+        if entry.before.endswith("第") or (later and _DESCRIBES.match(following)):
             return True
-        if later and later[0].link == Link.WORDS and _COPULA.search(following) and not entry.unit:
+        if later and (entry.unit.name in _ORDINALS if entry.unit else following.startswith("、")):
             return True
+        if later and later[0].link == Link.WORDS and _COPULA.search(following):
+            return entry.unit != later[0].unit or not entry.unit or self.question.gives(entry)
         is_listed = (n > 0 and entry.link == Link.LIST) or (bool(later) and later[0].link == Link.LIST)
         if is_listed or (not following and not later):
             return False
-        is_one_of = entry.source == "1" and entry.unit is not None and bool(later) and later[0].unit != entry.unit
+        is_one_of = (
+            entry.source == "1" and entry.unit is not None and bool(later) and later[0].unit != entry.unit
+        )
         return is_one_of or self.question.gives(entry)
 
 
@@ -126,10 +142,12 @@ def _folded(entries: list[Entry], n: int) -> list[Entry]:
     neighbour = kept[n]
     is_condition = neighbour.before.startswith(("时", "处")) and not isinstance(gone.value, Text)
     joint = "、" if neighbour.link == Link.LIST else ""
+    # In `3和4的积是12`, the 3 now leads up to the 12 as the 4 did.
+    is_operand = n > 0 and gone.link == Link.LIST and neighbour.link == Link.WORDS and not gone.unit
     kept[n] = replace(
         neighbour,
-        before=words + joint + neighbour.before,
-        link=gone.link,
+        before="、" * is_operand + words + joint + neighbour.before,
+        link=Link.WORDS if is_operand else gone.link,
         condition=gone.value if is_condition else neighbour.condition,
     )
     return kept

@@ -88,7 +88,11 @@ def _inequality(sides: list[str], signs: list[str]) -> Value:
     trees = [parse_expression(side) for side in sides]
     if not set(signs) <= _FLIPPED.keys():
         raise UnreadableError
-    unknowns = [n for n, tree in enumerate(trees) if is_op(tree, "f" + CALL) or (isinstance(tree, Symbol) and variables(tree))]
+    unknowns = [
+        n
+        for n, tree in enumerate(trees)
+        if is_op(tree, "f" + CALL) or (isinstance(tree, Symbol) and variables(tree))
+    ]
     if len(trees) == 3:
         unknowns = [n for n in unknowns if n == 1]
     if unknowns and len(trees) <= 3:
@@ -113,7 +117,9 @@ def _is_set(tree: Node) -> bool:
     if is_op(tree, "()"):
         return not INFINITIES.isdisjoint(tree.args)
     is_difference = is_op(tree, "+") and tree.args[0] == Symbol("R") and "{}" in repr(tree)
-    return is_difference or is_op(tree, "∪", "∩", "∖", "(]", "[)") or (is_op(tree, "[]") and len(tree.args) == 2)
+    return (
+        is_difference or is_op(tree, "∪", "∩", "∖", "(]", "[)") or (is_op(tree, "[]") and len(tree.args) == 2)
+    )
 
 
 def _test(tree: Node) -> Node:
@@ -123,7 +129,11 @@ def _test(tree: Node) -> Node:
         case Symbol("∅"):
             return _NOTHING
         case Apply("()" | "(]" | "[)" | "[]" as ends, (low, high)):
-            return apply("and", _bound("≥" if ends[0] == "[" else ">", low), _bound("≤" if ends[1] == "]" else "<", high))
+            return apply(
+                "and",
+                _bound("≥" if ends[0] == "[" else ">", low),
+                _bound("≤" if ends[1] == "]" else "<", high),
+            )
         case Apply("∪" | "{}", parts):
             return Apply("or", tuple(map(_test, parts)))
         case Apply("∩", parts):

@@ -2,13 +2,13 @@
 
 import re
 
-from gscore_mathparse.parse.latex import FUNCTIONS
+from gscore_mathparse.parse.commands import FUNCTIONS
 
 _TOKEN = re.compile(
     r"\s*("
     r"\d+ \d+ ?/ ?\d+(?![\d.])"  # a mixed number in plain text
     r"|\d+(?:\.\d+)?|\.\d+"
-    rf"|{'|'.join(FUNCTIONS)}|\\frac|\\binom"
+    rf"|{'|'.join(sorted(FUNCTIONS, key=len, reverse=True))}|\\frac|\\binom"
     r"|[A-Za-df-z]\d(?![\d./])"  # x1 and C2, but not e2
     r"|[A-Za-zα-ωΔ∞∅]|[-+±∓*/÷^_√|!%°':,∪∩∖()\[\]{}]"
     r")"
@@ -50,7 +50,7 @@ class Tokens:
         return self.take()
 
     def split_digit(self) -> None:
-        """Makes the next digit a token of its own, as LaTeX does in `\\frac12`."""
-        if self.peek().isdigit() and len(self.peek()) > 1:
+        """Makes the next character a token of its own, as LaTeX does in `\\frac12` and `\\frac x2`."""
+        if self.peek()[1:].isdigit() and self.peek()[0].isalnum():
             digits = self.take()
             self._tokens += [digits[1:], digits[0]]

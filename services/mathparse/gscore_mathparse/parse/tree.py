@@ -21,8 +21,8 @@ class Symbol:
 @dataclass(frozen=True, slots=True)
 class Apply:
     op: str
-    """An operator (`+`, `neg`, `±`, `*`, `/`, `÷`, `^`, `root`, `%`, `°`, `:`), a function's name, or brackets
-    around several values (`()`, `[)`, `{}`)."""
+    """An operator (`+`, `neg`, `±`, `*`, `/`, `÷`, `^`, `root`, `%`, `°`, `:`), a function's name, or
+    brackets around several values (`()`, `[)`, `{}`)."""
     args: tuple["Node", ...]
 
 
@@ -67,7 +67,12 @@ def holds(node: Node, *ops: str) -> bool:
 
 
 def variables(*nodes: Node) -> set[str]:
-    return {part.name for node in nodes for part in walk(node) if isinstance(part, Symbol) and part not in CONSTANTS}
+    return {
+        part.name
+        for node in nodes
+        for part in walk(node)
+        if isinstance(part, Symbol) and part not in CONSTANTS
+    }
 
 
 def substituted(node: Node, values: Mapping[str, Node]) -> Node:

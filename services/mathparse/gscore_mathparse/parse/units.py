@@ -4,7 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-_LENGTHS = {"千米 公里 km KM": "1000", "米 m": "1", "分米 dm": "0.1", "厘米 公分 cm CM": "0.01", "毫米 mm": "0.001"}
+_LENGTHS = {
+    "千米 公里 km KM": "1000",
+    "米 m": "1",
+    "分米 dm": "0.1",
+    "厘米 公分 cm CM": "0.01",
+    "毫米 mm": "0.001",
+}
 
 
 def _raised(word: str, power: int) -> dict[str, str]:
@@ -27,7 +33,7 @@ _SIZES: dict[str, dict[str, str]] = {
         "分钟 分 min": "60", "秒 秒钟 s": "1", "毫秒": "0.001",
     },
     "calendar": {"世纪": "1200", "年": "12", "季度 个季度": "3", "月 个月": "1"},
-    "money": {"元 元钱 块 块钱 圆": "1", "角 角钱 毛 毛钱": "0.1", "分 分钱": "0.01"},
+    "money": {"元 元钱 钱 块 块钱 圆": "1", "角 角钱 毛 毛钱": "0.1", "分 分钱": "0.01"},
     "angle": {"度": "1"},
     "radians": {"弧度 rad": "1"},
     "tenths": {"折 成": "1"},
@@ -39,9 +45,12 @@ _SIZES: dict[str, dict[str, str]] = {
 }  # fmt: skip
 # The words of one group count the same things.
 _COUNTERS = (
-    "个 人名位 棵株颗 颗粒块 次趟回遍下 只头匹条 条根段 条艘只 支枝根 辆台部架车 本册 张片 块片 间所座栋 盏 件套 道题 箱 盒 袋包 筐篮 "
-    "瓶 桶 杯 碗 盘 盆 朵 束 捆 把 双对副 页 篇 字 枚 份 组 队 班 排行列 层楼 级 圈 场局 种类 项 户家 节 步 面 顶 筒 幅 封 串 堆 票"
-).split()
+    "个", "人名位", "棵株颗", "颗粒块", "次趟回遍下", "只头匹条", "条根段", "条艘只", "支枝根",
+    "辆台部架车", "本册", "张片", "块片", "间所座栋", "盏", "件套", "道题", "箱", "盒", "袋包", "筐篮",
+    "瓶", "桶", "杯", "碗", "盘", "盆", "朵", "束", "捆", "把", "双对副", "页", "篇", "字", "枚", "份",
+    "组", "队", "班", "排行列", "层楼", "级", "圈", "场局", "种类", "项", "户家", "节", "步", "面", "顶",
+    "筒", "幅", "封", "串", "堆", "票",
+)  # fmt: skip
 _ANY_COUNTER = "个"
 _SCALES = {"万亿": 10**12, "千万": 10**7, "百万": 10**6, "亿": 10**8, "万": 10**4, "千": 1000, "百": 100}
 # Measures that a teacher does not miss when they are left off.
@@ -110,7 +119,9 @@ def conversion(source: str, target: str) -> Fraction | None:
 
 def powers_of(name: str) -> list[str]:
     """The unit itself and, of a length, its square and cube."""
-    return [form for form in (name, f"平方{name}", f"立方{name}", f"{name}^2", f"{name}^3") if form in _MEANINGS]
+    return [
+        form for form in (name, f"平方{name}", f"立方{name}", f"{name}^2", f"{name}^3") if form in _MEANINGS
+    ]
 
 
 def _is_counter(name: str) -> bool:

@@ -1,0 +1,54 @@
+"""Puts the values of a list where their labels say they belong."""
+
+import re
+from collections.abc import Sequence
+
+from gscore_mathparse.compare.facets import REMAINDER
+from gscore_mathparse.compare.labels import subject, words_of
+from gscore_mathparse.compare.structure import Solution, is_system, variable_of
+from gscore_mathparse.parse.question import Question
+
+_PARENTS = {"爸爸": "爸爸 父", "妈妈": "妈妈 母"}
+_FIXED_ORDERS = ("甲乙丙丁", "ABCD123456")
+_USUAL_ORDERS = ("一二三四五六", "大二三", "大中小")
+
+
+def in_order(expected: Solution, given: Solution, question: Question) -> Solution:
+    """The given values in the reference's order; as they stand if their labels do not say."""
+    if is_system(given, question) and not any(
+        entry.words or variable_of(entry, question) for entry in expected
+    ):
+        return sorted(given, key=lambda entry: variable_of(entry, question))
+    if any(REMAINDER.of(words_of(entry)) for entry in expected):
+        return sorted(given, key=lambda entry: REMAINDER.of(words_of(entry)) == "remainder")
+    if ranks := _ranks(given, [" ".join(map(subject, expected))]):
+        return [given[ranks.index(rank)] for rank in range(len(given))]
+    as_asked = (question.ask, *_FIXED_ORDERS, question.text, *_USUAL_ORDERS)
+    if ranks := _ranks(given, as_asked):
+        return [given[ranks.index(rank)] for rank in _ranks(expected, as_asked) or range(len(given))]
+    return given
+
+
+def _ranks(entries: Solution, texts: Sequence[str]) -> list[int] | None:
+    """The order in which the labels occur, in the first of the texts that tells them all apart."""
+    subjects = [
+        re.sub("|".join(_PARENTS), lambda match: _PARENTS[match[0]], subject(entry)) for entry in entries
+    ]
+    marks = [_own_pieces(own, " ".join(subjects[:n] + subjects[n + 1 :])) for n, own in enumerate(subjects)]
+    for text in texts:
+        found = [_position(pieces, text) for pieces in marks]
+        if -1 not in found and len(set(found)) == len(found):
+            return [sorted(found).index(position) for position in found]
+    return None
+
+
+def _own_pieces(label: str, others: str) -> set[str]:
+    pieces = {
+        word[start : start + size] for word in label.split() for start in range(len(word)) for size in (1, 2)
+    }
+    return {piece for piece in pieces if piece not in others}
+
+
+def _position(pieces: set[str], text: str) -> int:
+    # Two characters are surer than one.
+    return min(((-len(piece), text.index(piece)) for piece in pieces if piece in text), default=(0, -1))[1]

@@ -1,0 +1,18 @@
+"""Tables of regular expressions and their replacements."""
+
+import re
+
+HAN = "一-鿿"
+"""The Chinese characters, for use inside `[…]`."""
+
+
+class Rules:
+    """Applied in order, each to the whole text."""
+
+    def __init__(self, *rules: tuple[str, str]) -> None:
+        self._rules = [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+    def apply(self, text: str) -> str:
+        for pattern, replacement in self._rules:
+            text = pattern.sub(replacement, text)
+        return text
