@@ -41,8 +41,8 @@ class Tokens:
         for entries, admin in ((callers, False), (admins, True)):
             for entry in filter(None, entries):
                 name, colon, token = entry.partition(":")
-                if colon and not token:
-                    raise InvalidInputError("a token is empty; write each as TOKEN or NAME:TOKEN")
+                if colon and not (name and token):
+                    raise InvalidInputError("a token or its name is empty; write each as TOKEN or NAME:TOKEN")
                 digest = _digest(token or entry)
                 holder = Caller(name if colon else f"token-{digest[:10]}", admin)
                 # Whoever is handed the whole entry will send the whole entry.

@@ -1,0 +1,1 @@
+from tests.support.orchestrator import orchestrator  # noqa: F401 - a fixture
