@@ -1,6 +1,7 @@
 """The work of `gscore run`, from reading the questions to publishing the result."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -61,6 +62,8 @@ class RunJob:
         async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
             with messages.status("Loading the scorers"):
                 await load_scorer(scorer, self.scoring, questions)
+            # A full collection would walk every module and question, and hold up all calls meanwhile.
+            gc.freeze()
             try:
                 with RunDisplay(is_scoring=any(question.has_reference for question in questions)) as display:
                     return await execute_run(

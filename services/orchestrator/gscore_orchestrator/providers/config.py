@@ -193,6 +193,8 @@ def checked_models(tables: Sequence[Mapping[str, Any]], origin: str) -> list[Mod
 
 def _explained(kind: str, location: Sequence[int | str], message: str) -> str:
     field = str(location[0]) if location else ""
+    if kind == "missing":
+        return f"{field} is missing"
     if kind != "extra_forbidden":
         return f"{field} {message.removeprefix('Value error, ').removeprefix('Input ')}".strip()
     if "key" in field:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, OnErrorOmit, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
 
 from gscore_orchestrator.providers.config import ModelConfig
 from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
@@ -21,7 +21,11 @@ _FINISH_REASONS = {
 # Qianfan flags a choice from 1, low risk, to 4. From this value on, its content is withheld.
 _WITHHELD_FLAG = 3
 
-_Usage = dict[str, OnErrorOmit[Annotated[int, Field(ge=0, lt=2**31)]]]
+# Odd usage must not cost an answer.
+_Usage = Annotated[
+    dict[str, OnErrorOmit[Annotated[int, Field(ge=0, lt=2**31)]]],
+    BeforeValidator(lambda usage: usage if isinstance(usage, dict) else {}),
+]
 
 
 class _Block(BaseModel):
@@ -50,12 +54,12 @@ class _Choice(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    usage: _Usage = {}
 
 
 class _AnthropicMessage(_Message):
     stop_reason: str | None = None
-    usage: _Usage | None = None
+    usage: _Usage = {}
 
 
 def request_body(model: ModelConfig, prompt: str) -> dict[str, Any]:
@@ -76,13 +80,13 @@ def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
         if dialect is Dialect.ANTHROPIC:
             message = _AnthropicMessage.model_validate(body)
             choice = _Choice(message=message, finish_reason=message.stop_reason)
-            usage = message.usage or {}
+            usage = message.usage
             return _reply(choice, usage.get("input_tokens"), usage.get("output_tokens"))
         completion = _Completion.model_validate(body)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         return Failure(Cause.FAULT, f"the reply has no usable {field}")
-    usage = completion.usage or {}
+    usage = completion.usage
     return _reply(completion.choices[0], usage.get("prompt_tokens"), usage.get("completion_tokens"))
 
 

@@ -1,0 +1,48 @@
+"""Runs in this process, with their outcome made easy to assert on."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.records import Question, QuestionType
+from gscore_orchestrator.runs.run import RunOutcome, execute_run
+
+
+@dataclass
+class Ran:
+    outcome: RunOutcome
+    progress: list
+    asked: list
+    texts: dict
+
+    def counts(self, name="m"):
+        return dict(Counter(row.status for row in self.outcome.result.rows[name]))
+
+    def scores(self, name="m"):
+        return [row.score.gscore for row in self.outcome.result.rows[name]]
+
+
+def terms(count, reference=""):
+    return [
+        Question(type=QuestionType.TERM, id=str(number), text=f"术语{number}号", reference=reference)
+        for number in range(count)
+    ]
+
+
+def number_in(request):
+    return int(request.prompt.partition("术语：术语")[2].partition("号")[0])
+
+
+def model_at(api, name="m", **settings):
+    return ModelConfig(name=name, base_url=api.url, **settings)
+
+
+async def run(store, questions, *models, scorer=None, run_id="run"):
+    """Questions without references need no scorer."""
+    progress, asked = [], []
+    outcome = await execute_run(
+        store, run_id, questions, models, scorer, progress.append, lambda fixed, _: asked.extend(fixed)
+    )
+    with outcome.result.answers as answers:
+        texts = {name: [answers.get(name, each.key).text for each in questions] for name in answers.models}
+    return Ran(outcome, progress, asked, texts)

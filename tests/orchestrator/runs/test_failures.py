@@ -1,0 +1,186 @@
+import asyncio
+import random
+import socket
+import time
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+from prometheus_client import REGISTRY
+
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.runs import rate_limits, throttle
+from gscore_orchestrator.runs.run import execute_run
+from gscore_orchestrator.store.replies import ReplyStore
+from tests.orchestrator.runs.runs import model_at, number_in, run, terms
+from tests.support.fake_api import HANG, RESET, FakeApi, answer, answer_to, error, reply
+
+TOO_LONG = error(400, message="The input is longer than the context.")
+
+
+async def test_with_a_fifth_of_calls_failing_every_question_is_scored(store, api, scorer):
+    chance = random.Random(4)
+    faults = [error(429), error(500), RESET, HANG]
+    api.respond = lambda request: chance.choice(faults) if chance.random() < 0.2 else answer(request)
+    questions = terms(200, reference="参考答案")
+    ran = await run(store, questions, model_at(api, concurrency=16, timeout=0.5), scorer=scorer)
+    assert ran.counts() == {"scored": 200}
+    assert ran.texts["m"] == [answer_to(prompt_for(question)) for question in questions]
+    assert ran.progress[-1].retries >= 30
+    assert ran.outcome.problems == {}
+
+
+async def test_a_filtered_question_counts_as_zero_and_is_not_asked_again(store, api, scorer):
+    api.respond = lambda request: (
+        error(400, code="data_inspection_failed") if number_in(request) % 10 == 0 else reply("参考答案")
+    )
+    labels = {"provider": "dashscope", "outcome": "refused"}
+    before = REGISTRY.get_sample_value("gscore_model_calls_total", labels)
+    for _ in range(2):
+        ran = await run(
+            store, terms(30, reference="参考答案"), model_at(api, provider="dashscope"), scorer=scorer
+        )
+        assert ran.counts() == {"scored": 27, "refused": 3}
+        assert ran.scores() == pytest.approx([float(number % 10 != 0) for number in range(30)], abs=1e-4)
+        assert (ran.progress[-1].refused, len(api.requests)) == (3, 30)
+        assert ran.outcome.result.complete
+    assert REGISTRY.get_sample_value("gscore_model_calls_total", labels) == before + 3
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (error(429, code="1113", message="余额不足"), "balance is empty (HTTP 429 1113: 余额不足)"),
+        (error(401), "No key was sent: name its environment variable with --api-key-env"),
+        (error(404, code="model_not_found"), "does not know this model"),
+        (error(404, "Not Found"), "A base URL usually ends in /v1"),
+        (error(429, headers={"Retry-After": 86400}), "a wait of 1,440 minutes"),
+    ],
+)
+async def test_a_fatal_error_stops_its_model_within_one_round_and_no_other(store, api, response, message):
+    api.respond = lambda request: response if request.model == "m" else answer(request)
+    ran = await run(store, terms(20), model_at(api, concurrency=4), model_at(api, "other"))
+    assert (ran.counts(), ran.counts("other")) == ({"failed": 20}, {"no_reference": 20})
+    assert Counter(request.model for request in api.requests) == {"m": 4, "other": 20}
+    assert message in ran.outcome.problems["m"]
+
+
+async def test_calls_in_flight_at_a_stop_are_kept(store, api):
+    def respond(request):
+        if number_in(request) == 0:
+            return error(402)
+        time.sleep(0.5)
+        return answer(request)
+
+    api.respond = respond
+    assert (await run(store, terms(20), model_at(api, concurrency=4))).counts() == {
+        "no_reference": 3,
+        "failed": 17,
+    }
+
+
+@pytest.mark.parametrize("response", [error(500), error(429), error(503), RESET, HANG, TOO_LONG])
+async def test_a_model_that_always_fails_is_given_up_after_few_calls(store, api, response):
+    api.respond = lambda request: response
+    ran = await run(store, terms(2000), model_at(api, patience=0.2, timeout=0.2))
+    assert ran.counts() == {"failed": 2000}
+    assert ran.outcome.problems["m"].startswith("stopped: ")
+    assert len(api.requests) < 100
+
+
+async def test_a_dead_host_is_given_up_sooner_than_an_outage(store, monkeypatch):
+    monkeypatch.setitem(throttle._FIRST_PATIENCE, throttle.Cause.FAULT, 0.1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        ran = await run(store, terms(2000), ModelConfig(name="m", base_url=url))
+    assert f"no reply from {url}" in ran.outcome.problems["m"]
+
+
+async def test_an_outage_is_waited_out(store, api, monkeypatch):
+    monkeypatch.setitem(throttle._FIRST_PATIENCE, throttle.Cause.FAULT, 0.1)
+    api.respond = lambda request: error(502, "Bad Gateway") if 10 <= request.number < 40 else answer(request)
+    assert (await run(store, terms(60), model_at(api))).counts() == {"no_reference": 60}
+
+
+@pytest.mark.parametrize(("response", "calls"), [(TOO_LONG, 1), (error(500), 3)])
+async def test_a_stretch_of_bad_questions_fails_only_those(store, api, response, calls):
+    api.respond = lambda request: response if number_in(request) < 50 else answer(request)
+    ran = await run(store, terms(120), model_at(api, retries=2))
+    assert ran.counts() == {"failed": 50, "no_reference": 70}
+    assert len(api.requests) == 50 * calls + 70
+    assert "no answer to 50 of the questions. The first, question 0: " in ran.outcome.problems["m"]
+
+
+async def test_a_hanging_model_holds_up_no_other(store, api):
+    api.respond = lambda request: HANG if request.model == "slow" else answer(request)
+    finished = asyncio.Event()
+
+    def watch(progress):
+        if progress.scored == 30:
+            finished.set()
+
+    models = [model_at(api, "slow"), model_at(api, "quick")]
+    running = asyncio.create_task(execute_run(store, "run", terms(30), models, None, watch))
+    await asyncio.wait_for(finished.wait(), 60)
+    running.cancel()
+    await asyncio.gather(running, return_exceptions=True)
+    assert [receipt.model for receipt in (await ReplyStore(store, "run").receipts()).values()] == [
+        "quick"
+    ] * 30
+
+
+async def test_retry_after_pauses_the_whole_model(store, api):
+    api.respond = lambda request: (
+        error(429, headers={"Retry-After": 0.4}) if request.number == 1 else answer(request)
+    )
+    await run(store, terms(5), model_at(api, concurrency=1))
+    assert api.requests[2].time - api.requests[1].time >= 0.4
+
+
+async def test_concurrency_falls_under_a_rate_limit_and_recovers(store):
+    def respond(request):
+        return error(429) if request.number < 40 and request.in_flight > 2 else answer(request)
+
+    with FakeApi(respond, latency=0.03) as api:
+        ran = await run(store, terms(120), model_at(api, concurrency=8, retries=0))
+    assert ran.counts() == {"no_reference": 120}
+    concurrencies = [progress.concurrency for progress in ran.progress]
+    assert (min(concurrencies) <= 4, concurrencies[-1]) == (True, 8)
+    assert max(request.in_flight for request in api.requests) <= 8
+
+
+async def test_retries_count_against_the_requests_a_minute(store, api):
+    api.respond = lambda request: error(500) if request.number % 2 else answer(request)
+    started = time.monotonic()
+    await run(store, terms(8), model_at(api, requests_per_minute=1200))
+    assert len(api.requests) == 15
+    assert all(request.time - started >= request.number * 60 / 1200 for request in api.requests)
+
+
+async def test_the_tokens_a_minute_hold_calls_back(store, api, monkeypatch):
+    monkeypatch.setattr(rate_limits, "MINUTE", 0.2)
+    # A call holds about 170 tokens and uses 50, so two fit in a minute.
+    await run(store, terms(6), model_at(api, tokens_per_minute=240, max_tokens=30))
+    assert all(later.time - earlier.time >= 0.2 for earlier, later in pairwise(api.requests[::2]))
+
+
+async def test_a_model_that_takes_no_temperature_is_asked_without_one(store, api):
+    refusal = error(400, message="invalid temperature: only 1 is allowed for this model")
+    api.respond = lambda request: refusal if "temperature" in request.body else answer(request)
+    for count in (10, 12):
+        ran = await run(store, terms(count), model_at(api, concurrency=2))
+        assert ran.counts() == {"no_reference": count}
+        assert ran.outcome.usage["m"]["generation"] == {"model": "m", "max_tokens": None}
+        assert len(api.requests) == 2 + count
+    ran = await run(store, terms(10), model_at(api, "chosen", temperature=0))
+    assert 'temperature = "default"' in ran.outcome.problems["chosen"]
+
+
+async def test_a_missing_key_is_reported_before_any_model_is_called(store, api, monkeypatch):
+    monkeypatch.delenv("MY_KEY", raising=False)
+    with pytest.raises(InvalidInputError, match="b: the environment variable MY_KEY is not set"):
+        await run(store, terms(3), model_at(api, "a"), model_at(api, "b", api_key_env="MY_KEY"))
+    assert api.requests == []

@@ -1,0 +1,192 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from gscore.errors import ConflictError, UnavailableError
+from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.runs.run import execute_run
+from gscore_orchestrator.scoring import evaluation
+from gscore_orchestrator.store.database import open_store
+from tests.orchestrator.runs.runs import model_at, number_in, run, terms
+from tests.support.fake_api import FakeApi, answer, error, reply
+
+
+class Outage:
+    """The real scorer, behind a switch."""
+
+    def __init__(self, scorer, is_down):
+        self._scorer = scorer
+        self._is_down = is_down
+        self.failures = 0
+
+    async def info(self, types):
+        return await self._reachable().info(types)
+
+    async def score(self, items):
+        return await self._reachable().score(items)
+
+    def _reachable(self):
+        if self._is_down():
+            self.failures += 1
+            raise UnavailableError("the scorer is down")
+        return self._scorer
+
+
+async def test_only_failed_questions_are_asked_again(store, api):
+    api.respond = lambda request: error(400) if number_in(request) in (2, 5) else answer(request)
+    await run(store, terms(10), model_at(api))
+    api.respond = answer
+    ran = await run(store, terms(10), model_at(api))
+    assert sorted(map(number_in, api.requests[10:])) == [2, 5]
+    assert ran.counts() == {"no_reference": 10}
+    assert ran.outcome.usage["m"]["tokens"] == {"input": 200, "output": 300}
+    assert (ran.progress[0].stored, ran.progress[-1].done) == (8, 10)
+
+
+async def test_changed_references_rescore_with_no_new_call(store, api, scorer):
+    api.respond = lambda request: reply("新的参考答案")
+    first = await run(store, terms(4, reference="旧"), model_at(api), scorer=scorer)
+    second = await run(store, terms(4, reference="新的参考答案"), model_at(api), scorer=scorer)
+    assert len(api.requests) == 4
+    assert max(first.scores()) < 0.5
+    assert second.scores() == pytest.approx([1] * 4, abs=1e-4)
+    assert first.outcome.result.signature != second.outcome.result.signature
+    assert [question.length for question in second.asked] == [1] * 4
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "参考答案"), ("参考答案", ""), ("短", "长一些")])
+async def test_a_length_is_fixed_for_every_model_when_first_asked(store, api, scorer, before, after):
+    await run(store, terms(1, before), model_at(api), scorer=scorer)
+    ran = await run(store, terms(2, after), model_at(api), model_at(api, "late"), scorer=scorer)
+    old, new = prompt_for(terms(1, before)[0]), prompt_for(terms(2, after)[1])
+    assert sorted(api.prompts) == [old, old, new, new]
+    assert list(map(prompt_for, ran.asked)) == [old, new]
+
+
+@pytest.mark.parametrize("change", [{"text": "另一个术语"}, {"length": 50}, {"prompt": "请解释。"}])
+async def test_a_changed_prompt_is_asked_again_and_the_old_answer_kept(store, api, change):
+    questions = terms(3)
+    first = await run(store, questions, model_at(api))
+    changed = replace(questions[1], **change)
+    second = await run(store, [questions[0], changed, questions[2]], model_at(api))
+    assert api.prompts[3:] == [prompt_for(changed)]
+    assert prompt_for(changed) in second.texts["m"][1]
+    assert (await run(store, questions, model_at(api))).texts == first.texts
+    assert len(api.requests) == 4
+
+
+async def test_a_narrower_run_loses_no_answer(store, api):
+    models = model_at(api, "a"), model_at(api, "b")
+    whole = await run(store, terms(6), *models)
+    assert (await run(store, terms(6)[:1:-1], models[1])).texts == {"b": whole.texts["b"][:1:-1]}
+    assert (await run(store, terms(6), *models)).texts == whole.texts
+    assert len(api.requests) == 12
+
+
+@pytest.mark.parametrize(("before", "after"), [(30, 100), (30, None), (None, 100)])
+async def test_a_raised_token_limit_asks_only_the_truncated_again(store, api, before, after):
+    api.respond = lambda request: reply("半", "length") if number_in(request) < 2 else reply("全")
+    for _ in range(2):
+        ran = await run(store, terms(5), model_at(api, max_tokens=before))
+        assert (ran.counts(), len(api.requests)) == ({"truncated": 2, "no_reference": 3}, 5)
+    api.respond = lambda request: reply("更全")
+    ran = await run(store, terms(5), model_at(api, max_tokens=after))
+    assert ran.texts["m"] == ["更全", "更全", "全", "全", "全"]
+    assert len(api.requests) == 7
+
+
+async def test_a_raise_that_the_provider_rejects_can_be_taken_back(store, api):
+    api.respond = lambda request: reply("半", "length") if request.body["max_tokens"] < 999 else error(400)
+    await run(store, terms(2), model_at(api, max_tokens=30))
+    assert (await run(store, terms(2), model_at(api, max_tokens=999))).counts() == {"failed": 2}
+    assert (await run(store, terms(2), model_at(api, max_tokens=30))).texts == {"m": ["半", "半"]}
+    assert len(api.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "message"),
+    [
+        ({}, {"temperature": 0.7}, "m: temperature was 0 and is now 0.7"),
+        ({}, {"temperature": "default"}, "temperature was 0 and is now not set"),
+        ({"temperature": 0.7}, {}, "temperature was 0.7 and is now 0"),
+        ({}, {"model": "other"}, 'model was "m" and is now "other"'),
+        ({}, {"system_prompt": "简洁"}, 'system_prompt was not set and is now "简洁"'),
+        (
+            {"extra_body": {"enable_thinking": True}},
+            {"extra_body": {"enable_thinking": False}},
+            "enable_thinking was true",
+        ),
+        ({"max_tokens": 100}, {"max_tokens": 99}, "max_tokens is now 99, and must be at least 100"),
+        ({}, {"max_tokens": 10}, "max_tokens is now 10, and must be at least 30"),
+    ],
+)
+async def test_other_changed_settings_are_refused_by_name(store, api, before, after, message):
+    await run(store, terms(1), model_at(api, **before))
+    with pytest.raises(ConflictError, match=message):
+        await run(store, terms(2), model_at(api, "new"), model_at(api, **after))
+    assert len(api.requests) == 1
+
+
+async def test_settings_may_change_while_nothing_is_stored(store, api):
+    api.respond = lambda request: (
+        error(404, code="model_not_found") if request.model == "typo" else answer(request)
+    )
+    await run(store, terms(2), model_at(api, model="typo"))
+    assert (await run(store, terms(2), model_at(api, model="right"))).counts() == {"no_reference": 2}
+
+
+async def test_a_moved_server_resumes_with_a_notice(store, api):
+    await run(store, terms(2), model_at(api))
+    with FakeApi() as moved:
+        ran = await run(store, terms(3), model_at(moved, provider="vllm", concurrency=1, temperature=0.0))
+    assert len(moved.requests) == 1
+    assert api.url in ran.progress[0].notice
+
+
+async def test_a_scorer_that_is_down_at_the_start_costs_no_call(store, api, scorer):
+    with pytest.raises(UnavailableError):
+        await run(store, terms(3, "参考"), model_at(api), scorer=Outage(scorer, lambda: True))
+    assert api.requests == []
+
+
+async def test_a_scorer_that_dies_stops_no_call_and_loses_no_answer(store, api, scorer, monkeypatch):
+    monkeypatch.setattr(evaluation, "OUTAGE_SECONDS", 0)
+    questions, submitted = terms(40, "参考"), []
+    dying = Outage(scorer, lambda: len(api.requests) > 5)
+    with pytest.raises(UnavailableError):
+        await execute_run(
+            store,
+            "run",
+            questions,
+            [model_at(api)],
+            dying,
+            on_asked=lambda _, answers: submitted.append(len(answers)),
+        )
+    assert submitted == [40]
+    assert (await run(store, questions, model_at(api), scorer=scorer)).counts() == {"scored": 40}
+    assert len(api.requests) == 40
+
+
+async def test_a_scorer_that_comes_back_before_the_end_still_gives_a_result(store, api, scorer, monkeypatch):
+    monkeypatch.setattr(evaluation, "OUTAGE_SECONDS", 0)
+    flaky = Outage(scorer, lambda: api.requests and not flaky.failures)
+    ran = await run(store, terms(10, "参考"), model_at(api, concurrency=1), scorer=flaky)
+    assert (flaky.failures, ran.counts(), ran.progress[-1].scored) == (1, {"scored": 10}, 10)
+
+
+async def test_a_store_of_version_1_resumes_with_no_call(tmp_path, api):
+    """The dump is never regenerated: it stands for the stores that users already have."""
+    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as old:
+        old.executescript(Path(__file__).with_name("store-version-1.sql").read_text(encoding="utf-8"))
+    async with open_store(tmp_path / "old.sqlite") as store:
+        ran = await run(
+            store, terms(3), ModelConfig(name="m", base_url=api.url, max_tokens=64), run_id="local"
+        )
+    assert api.requests == []
+    assert ran.texts == {"m": ["<think>想</think>回答", "半", ""]}
+    assert ran.counts() == {"no_reference": 1, "truncated": 1, "refused": 1}
+    assert [question.length for question in ran.asked] == [4, 4, 4]
