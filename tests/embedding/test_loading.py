@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import huggingface_hub
 import numpy as np
 import pytest
 import tokenizers
@@ -184,10 +185,21 @@ def test_loading_is_quiet_and_a_folder_needs_no_network(copy, tmp_path):
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(tmp_path), "NO_PROXY": "127.0.0.1"}
         command = [sys.executable, "-c", LOAD_EACH, copy, "some/model"]
         result = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True, check=True)
-    first, *_, last = result.stdout.splitlines()
+    first, *connections, last = result.stdout.splitlines()
     assert first.startswith("embedding:tiny@")
-    assert last.startswith("cannot load the embedding model some/model")
+    assert last.startswith("cannot load the embedding model some/model (the hub is out of reach")
+    assert len(connections) < 6  # the libraries would try each file six times
     assert result.stderr == ""
+
+
+def test_a_downloaded_model_loads_while_the_hub_is_out_of_reach(copy, tmp_path, signature, monkeypatch):
+    download = tmp_path / "hub" / "models--some--tiny"
+    shutil.copytree(copy, download / "snapshots" / ("0" * 40))
+    (download / "refs").mkdir()
+    (download / "refs" / "main").write_text("0" * 40)
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(download.parent))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert signature("some/tiny") == signature(copy)
 
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:99"])

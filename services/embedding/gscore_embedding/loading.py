@@ -6,8 +6,10 @@ import re
 import warnings
 from pathlib import Path
 
+import huggingface_hub
 import torch
 import transformers
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from sentence_transformers import SentenceTransformer
 
 from gscore.cpus import available_cpus
@@ -21,6 +23,7 @@ from gscore_embedding.tokeniser import Tokeniser
 from gscore_embedding.windows import stride_of
 
 _MAX_CAUSE_CHARS = 200
+_HUB_TIMEOUT_SECONDS = 15
 
 
 def load_encoder(settings: EmbeddingSettings) -> Encoder:
@@ -41,14 +44,7 @@ def load_encoder(settings: EmbeddingSettings) -> Encoder:
 
 def _load(source: str, device: torch.device) -> Encoder:
     folder = Path(source).expanduser()
-    is_local = folder.is_dir()
-    model = SentenceTransformer(
-        str(folder) if is_local else source,
-        device="cpu",
-        local_files_only=is_local,
-        trust_remote_code=False,
-        model_kwargs={"dtype": torch.float32},
-    ).eval()
+    model = _read(str(folder), offline=True) if folder.is_dir() else _fetch(source)
     _require_weights(model)
     tokeniser = Tokeniser(model)
     name = re.sub(r"[|@\s]", "_", Path(os.path.abspath(folder)).name)  # noqa: PTH100 (a link keeps its name)
@@ -59,6 +55,32 @@ def _load(source: str, device: torch.device) -> Encoder:
     encoder = Encoder(model.to(device), tokeniser, signature, device)
     encoder.encode(tokeniser.windows(["a"])[0])  # a model that cannot run fails now, and not on a request
     return encoder
+
+
+def _fetch(name: str) -> SentenceTransformer:
+    try:
+        validate_repo_id(name)
+    except ValueError:
+        raise ValueError("there is no such folder") from None
+    try:
+        # Any reply will do. Without this question, the libraries would retry file by file for minutes.
+        huggingface_hub.get_session().head(huggingface_hub.constants.ENDPOINT, timeout=_HUB_TIMEOUT_SECONDS)
+    except Exception:
+        try:
+            return _read(name, offline=True)
+        except OSError as error:
+            raise OSError("the hub is out of reach, and the model has not been downloaded") from error
+    return _read(name, offline=False)
+
+
+def _read(source: str, offline: bool) -> SentenceTransformer:
+    return SentenceTransformer(
+        source,
+        device="cpu",
+        local_files_only=offline,
+        trust_remote_code=False,
+        model_kwargs={"dtype": torch.float32},
+    ).eval()
 
 
 def _require_weights(model: SentenceTransformer) -> None:
@@ -88,8 +110,8 @@ def _device(name: str) -> torch.device:
 def _quieten_libraries() -> None:
     # For a model without safetensors, such as the default, a thread would ask the hub to convert it.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     for library in ("sentence_transformers", "huggingface_hub"):
         logging.getLogger(library).setLevel(logging.ERROR)
 

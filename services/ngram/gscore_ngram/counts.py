@@ -55,7 +55,7 @@ def _count(symbols: Integers, text_lengths: list[int], orders: int) -> Counts:
 
 
 # Allocating outside keeps the compilation short enough to need no cache on disk.
-@numba.njit
+@numba.njit(nogil=True)
 def _match(
     symbols: Integers,
     bounds: Integers,
