@@ -1,7 +1,8 @@
 """Averages by subject, then by category, with 95% intervals from a standard error stratified by subject."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import fsum, sqrt
 from typing import Self
 
@@ -15,6 +16,9 @@ from gscore_orchestrator.questions.records import Question
 Floats = NDArray[np.float64]
 
 SIGNIFICANCE = 0.05
+# A unanimous subject gets the variance that this many verdicts the other way would give it. With none,
+# a strong model's interval on 30 questions covers 88% of the time; with one, over 98%.
+_UNSEEN_VERDICTS = 1 / 3
 
 
 class Record(BaseModel):
@@ -41,6 +45,8 @@ class Strata:
     positions: Mapping[str, NDArray[np.intp]]
     """By subject. They are in key order, so that no figure depends on the order of a file's rows."""
     categories: Mapping[str, Sequence[str]]
+    with_text: frozenset[str]
+    """The subjects that are not maths alone."""
 
     @classmethod
     def of(cls, questions: Sequence[Question], counted: Sequence[bool]) -> Self:
@@ -52,7 +58,8 @@ class Strata:
                 if question.subject not in positions:
                     categories.setdefault(question.category, []).append(question.subject)
                 positions.setdefault(question.subject, []).append(position)
-        return cls({subject: np.array(found) for subject, found in positions.items()}, categories)
+        with_text = frozenset(each.subject for each in compress(questions, counted) if each.type.is_text)
+        return cls({subject: np.array(found) for subject, found in positions.items()}, categories, with_text)
 
     def weights(self, category: str | None = None) -> dict[str, float]:
         """Each subject's share of a category's score, or of the overall score."""
@@ -61,13 +68,14 @@ class Strata:
 
 
 class Averages:
-    """Averages one value a question, such as a model's Gscores."""
+    """Averages one value a question: a model's scores or, if `paired`, their differences from another's."""
 
-    def __init__(self, strata: Strata, values: Floats) -> None:
+    def __init__(self, strata: Strata, values: Floats, *, paired: bool = False) -> None:
         self._strata = strata
+        self._paired = paired
         self._samples = {subject: values[positions] for subject, positions in strata.positions.items()}
         self._variances = {
-            subject: _variance(sample) for subject, sample in self._samples.items() if len(sample) > 1
+            subject: self._variance([subject]) for subject, sample in self._samples.items() if len(sample) > 1
         }
 
     def overall(self) -> Estimate:
@@ -93,18 +101,14 @@ class Averages:
 
         terms = self._variance_terms(weights)
         variance = fsum(term for term, _ in terms)
-        if variance:
-            freedom = 1 / fsum((term / variance) ** 2 / freedom for term, freedom in terms)
-            margin = float(stdtrit(freedom, 1 - SIGNIFICANCE / 2)) * sqrt(variance)
-            interval = (max(0.0, mean - margin), min(1.0, mean + margin))
-        else:
-            freedom = size - 1
-            interval = _unanimous_interval(
-                mean, 1 / fsum(weight**2 / len(sample) for weight, sample in samples)
-            )
+        freedom = 1 / fsum((term / variance) ** 2 / own for term, own in terms) if variance else size - 1
+        margin = float(stdtrit(freedom, 1 - SIGNIFICANCE / 2)) * sqrt(variance)
+        if self._is_unanimous(weights):
+            # The Clopper-Pearson bound: the share of other verdicts that could have gone unseen.
+            margin = max(margin, 1 - (SIGNIFICANCE / 2) ** (1 / size))
         return Estimate(
             gscore=mean,
-            interval=interval,
+            interval=(max(-1.0 if self._paired else 0.0, mean - margin), min(1.0, mean + margin)),
             standard_error=sqrt(variance),
             degrees_of_freedom=freedom,
             questions=size,
@@ -117,8 +121,7 @@ class Averages:
         borrowed = fsum(weights[subject] ** 2 for subject, size in sizes.items() if size == 1)
         if borrowed and not self._variances:
             # With no spread within a subject to go by, that between subjects errs on the wide side.
-            everything = np.concatenate(list(self._samples.values()))
-            return [(borrowed * _variance(everything), len(everything) - 1)]
+            return [(borrowed * self._variance(self._samples), len(self._samples) - 1)]
         freedoms = {
             subject: len(self._samples[subject]) - 1 for subject in (self._variances if borrowed else factors)
         }
@@ -129,16 +132,17 @@ class Averages:
             for subject, freedom in freedoms.items()
         ]
 
+    def _variance(self, subjects: Collection[str]) -> float:
+        sample = self._joined(subjects)
+        # Shifted by a member, equal values give exactly 0.
+        variance = float(np.var(sample - sample[0], ddof=1))
+        return max(variance, _UNSEEN_VERDICTS / len(sample)) if self._is_unanimous(subjects) else variance
 
-def _variance(sample: Floats) -> float:
-    """Shifted by a member, so that equal values give exactly 0."""
-    return float(np.var(sample - sample[0], ddof=1))
+    def _is_unanimous(self, subjects: Collection[str]) -> bool:
+        """Five right out of five, or five wrong, shows next to no spread, and is still no certainty."""
+        sample = self._joined(subjects)
+        all_wrong = self._strata.with_text.isdisjoint(subjects) and sample.max() < 1
+        return not self._paired and bool(all_wrong or sample.min() == sample.max())
 
-
-def _unanimous_interval(mean: float, size: float) -> tuple[float, float]:
-    """Five right out of five is no certainty: allows for the share of other scores that could go unseen.
-
-    For right-or-wrong marks this is the Clopper-Pearson interval.
-    """
-    unseen = 1 - (SIGNIFICANCE / 2) ** (1 / size)
-    return mean * (1 - unseen), mean + (1 - mean) * unseen
+    def _joined(self, subjects: Collection[str]) -> Floats:
+        return np.concatenate([self._samples[subject] for subject in subjects])

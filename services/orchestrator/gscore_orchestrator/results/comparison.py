@@ -108,6 +108,7 @@ def _compare_pair(
     p_values = corrected or test.overall
     overall = _change(before.overall(), after.overall(), p_values.two_sided)
     moves = changes(base, new)
+    difference = Averages(strata, moves, paired=True).overall()
     largest = sorted(
         np.flatnonzero(moves).tolist(), key=lambda at: (-abs(moves[at]), joined.questions[at].key)
     )
@@ -117,7 +118,7 @@ def _compare_pair(
         verdict=_verdict(overall, p_values.drop, min_drop),
         p_worse=p_values.drop,
         overall=overall,
-        interval=_interval_of_change(strata, moves),
+        interval=difference.interval if difference.standard_error else None,
         questions=before.overall().questions,
         dropped=int(np.sum(moves < 0)),
         gained=int(np.sum(moves > 0)),
@@ -149,11 +150,3 @@ def _change(base: Estimate, new: Estimate, p: float) -> Change:
 
 def _corrected(tests: Mapping[str, PValues]) -> dict[str, float]:
     return dict(zip(tests, holm([each.two_sided for each in tests.values()]), strict=True))
-
-
-def _interval_of_change(strata: Strata, moves: Floats) -> tuple[float, float] | None:
-    # Averages takes values in 0..1.
-    estimate = Averages(strata, (moves + 1) / 2).overall()
-    if not (estimate.interval and estimate.standard_error):
-        return None
-    return 2 * estimate.interval[0] - 1, 2 * estimate.interval[1] - 1

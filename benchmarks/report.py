@@ -1,0 +1,110 @@
+"""How long a result of CG-Eval's size takes to write, and its report to open in Chromium.
+
+The questions are CG-Eval's, the references and answers are gaokao-text's, and the scores are random.
+"""
+
+import json
+import resource
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.figures import at_most, figure, heading, options, timed
+from gscore_orchestrator.questions.problems import Problems
+from gscore_orchestrator.questions.question_file import read_questions
+from gscore_orchestrator.questions.records import Answer
+from gscore_orchestrator.questions.tables import InputFile
+from gscore_orchestrator.results.folder import write_result
+from gscore_orchestrator.settings import Language
+from tests.support.browser import browser_page
+from tests.support.results import make_result
+
+_READY = '#list[aria-busy="false"]'
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--part", choices=("opening", "writing"), help="default: both")
+    arguments = parser.parse_args()
+    size = 30 if arguments.trial else 11_000
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.part != "writing":
+            _opening(arguments.data, Path(scratch), size)
+        if arguments.part != "opening":
+            _writing(arguments.data, Path(scratch), size)
+
+
+def _opening(data: Path, scratch: Path, size: int) -> None:
+    heading(f"Opening the report on {size:,} questions and 6 models (median of 3, each in a new browser)")
+    times = {}
+    for questions in (30, size):
+        _write(data, scratch, questions, 6)
+        times[questions] = [median(each) for each in zip(*(_open(scratch) for _ in range(3)), strict=True)]
+    opening, searching = times[size]
+    figure("size of report.html, MB", f"{(scratch / 'report.html').stat().st_size / 1e6:.0f}")
+    at_most("seconds until a question has been opened", opening, 3)
+    figure("times a report on 30 questions", f"{opening / times[30][0]:.1f}")
+    figure("seconds for the first search of every text", f"{searching:.1f}")
+
+
+def _open(folder: Path) -> tuple[float, float]:
+    with browser_page() as page:
+
+        def open_a_question() -> None:
+            page.goto((folder / "report.html").as_uri())
+            page.click(f"{_READY} summary")
+            page.wait_for_selector(".answer")
+
+        def search() -> None:
+            page.fill("[name=search]", "no text holds this")
+            page.wait_for_selector(f"{_READY} .empty")
+
+        return timed(open_a_question)[0], timed(search)[0]
+
+
+def _writing(data: Path, scratch: Path, size: int) -> None:
+    heading("Writing all five files of a result")
+    seconds = []
+    for models in (1, 10):
+        # A process of its own for each size, since peak memory never falls.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            took, growth = pool.submit(_write, data, scratch, size, models).result()
+        seconds.append(took)
+        texts = (scratch / "texts.gscore").stat().st_size / 1e6
+        figure(f"{size * models:,} answers ({texts:.0f} MB of text), seconds", f"{took:.1f}")
+        figure("  rise in peak memory while writing, MB", f"{growth:.0f}")
+    at_most("time for ten times the answers, ratio", seconds[1] / seconds[0], 11)
+
+
+def _write(data: Path, folder: Path, size: int, models: int) -> tuple[float, float]:
+    official = InputFile.at(data / "cg-eval" / "all_questions_without_answers.csv")
+    references = _column(data / "gaokao-text" / "questions.jsonl", "reference")
+    answers = _column(data / "gaokao-text" / "answers.jsonl", "answer")
+    questions = [
+        replace(question, reference=references[position % len(references)])
+        for position, question in enumerate(read_questions([official], Problems())[:size])
+    ]
+    random = np.random.default_rng(0)
+    scores = {f"model-{number}": random.beta(4, 8, size) for number in range(models)}
+    with make_result(questions, scores, lambda *_: Answer(answers[random.integers(len(answers))])) as result:
+        before = _peak_megabytes()
+        seconds, _ = timed(lambda: write_result(result, folder, Language.EN))
+        return seconds, _peak_megabytes() - before
+
+
+def _column(path: Path, name: str) -> list[str]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line)[name] for line in file]
+
+
+def _peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+
+if __name__ == "__main__":
+    main()

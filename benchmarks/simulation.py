@@ -1,0 +1,33 @@
+"""How often the intervals cover the true score, and how often the gate fires, on invented models."""
+
+from benchmarks.figures import at_least, at_most, figure, heading, options
+from gscore_orchestrator.questions.problems import Problems
+from gscore_orchestrator.questions.question_file import read_questions
+from gscore_orchestrator.questions.tables import InputFile
+from tests.support.data import EXAMPLES
+from tests.support.simulation import SKILLS, alarm_rate, coverage
+
+_SEED = 1
+
+
+def main() -> None:
+    arguments = options(__doc__).parse_args()
+    # Only each question's category, subject and type are used. A comparison of 11,000 takes a tenth of a
+    # second, so at that size the gate is tried on one skill.
+    official = arguments.data / "cg-eval" / "all_questions_without_answers.csv"
+    for path, trials, gated in ((EXAMPLES / "questions.csv", 3_000, SKILLS), (official, 1_000, ["middling"])):
+        questions = read_questions([InputFile.at(path)], Problems())
+        runs = 2 if arguments.trial else trials
+        for skill in SKILLS:
+            heading(f"A {skill} model on {len(questions):,} questions, {runs:,} trials")
+            for level, share in coverage(questions, skill, runs, _SEED).items():
+                verdict = "met" if 0.93 <= share <= 0.98 else "MISSED"
+                figure(f"{level} intervals that cover, %", f"{100 * share:.1f}", f"{verdict} (93 to 98)")
+            if skill in gated:
+                false_alarms, power = (alarm_rate(questions, skill, drop, runs, _SEED) for drop in (0, 3))
+                at_most("gate fires between equal models, %", 100 * false_alarms, 6)
+                at_least("gate fires on a drop of three standard errors, %", 100 * power, 85)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from gscore_orchestrator.questions.records import QuestionType
+from gscore_orchestrator.results.averaging import Strata
+from gscore_orchestrator.results.significance import PValues, holm, sign_flip_test
+from tests.support.results import make_questions
+from tests.support.simulation import SKILLS, alarm_rate, coverage
+
+SMALL_SET = [
+    *make_questions({"A/a": 5, "A/b": 5, "B/c": 5, "B/d": 5}),
+    *make_questions({"C/e": 5}, QuestionType.ARITHMETIC),
+    *make_questions({"C/f": 5}, QuestionType.SOLVE),
+]
+
+
+def flip_test(questions, base, new):
+    return sign_flip_test(Strata.of(questions, [True] * len(questions)), np.array(base), np.array(new))
+
+
+def test_p_values_match_a_count_of_every_weighted_flip():
+    base, new = np.random.default_rng(4).random((2, 13))
+    weights = np.array([1 / 40] * 10 + [1 / 8] * 2 + [1 / 2])
+    flipped = np.array(list(product([1, -1], repeat=13))) @ (weights * (new - base))
+    found = flip_test(make_questions({"A/a": 10, "A/b": 2, "B/c": 1}), base, new).overall
+    assert found.drop == pytest.approx(np.mean(flipped <= flipped[0]), abs=0.015)
+    assert found.two_sided == pytest.approx(np.mean(abs(flipped) >= abs(flipped[0])), abs=0.015)
+
+
+@pytest.mark.parametrize("drift", [0, 1e-7, 2e-4])
+def test_identical_scores_and_device_noise_give_p_one(drift):
+    base = np.linspace(0.1, 0.9, 30)
+    found = flip_test(SMALL_SET, base, base - drift)
+    assert {found.overall, *found.categories.values(), *found.subjects.values()} == {PValues(1, 1)}
+
+
+def test_one_changed_question_proves_nothing():
+    found = flip_test(SMALL_SET, [1.0] * 30, [0.0] + [1.0] * 29).overall
+    assert (found.two_sided, found.drop) == (1, pytest.approx(0.5, abs=0.02))
+
+
+def test_the_order_of_rows_does_not_matter():
+    base, new = np.random.default_rng(0).random((2, 30))
+    assert flip_test(SMALL_SET, base, new) == flip_test(SMALL_SET[::-1], base[::-1], new[::-1])
+
+
+def test_a_subject_can_stand_out_among_hundreds():
+    questions = make_questions({"A/hit": 40} | {f"A/s{at}": 1 for at in range(600)})
+    found = flip_test(questions, [0.5] * 640, [0.1] * 40 + [0.5] * 600)
+    assert min(holm([each.two_sided for each in found.subjects.values()])) < 0.05
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+@pytest.mark.parametrize("skill", SKILLS)
+def test_intervals_cover_the_true_score_on_thirty_questions(skill):
+    for share in coverage(SMALL_SET, skill, trials=1_000, seed=1).values():
+        assert 0.93 <= share <= 0.98
+
+
+def test_the_gate_keeps_its_error_rates_on_thirty_questions():
+    assert alarm_rate(SMALL_SET, "middling", standard_errors=0, trials=1_000, seed=1) <= 0.06
+    assert alarm_rate(SMALL_SET, "middling", standard_errors=3, trials=500, seed=1) >= 0.85

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from gscore_orchestrator.questions.records import Answer, QuestionType, Status
+from gscore_orchestrator.results.agreement import correlation
+from gscore_orchestrator.results.model_summary import summarise_models
+from gscore_orchestrator.results.ranking import rank
+from gscore_orchestrator.results.summary import summarise
+from tests.support.results import make_questions, make_result
+
+QUESTIONS = make_questions({"A/a": 20})
+SPREAD = np.linspace(0.2, 0.8, 20)
+
+
+def summary_of(scores, questions=QUESTIONS, **options):
+    with make_result(questions, scores, **options) as result:
+        return summarise(result)
+
+
+def places(standings):
+    return [(each.name, each.rank, each.tied_with_next) for each in standings]
+
+
+def test_ranking_marks_ties_and_leaves_the_incomplete_unranked():
+    scores = {
+        "last": SPREAD - 0.15,
+        "incomplete": [*[1.0] * 19, Status.FAILED],
+        "second": SPREAD + np.tile([0.04, -0.05], 10),
+        "first": SPREAD,
+        "twin": SPREAD - 0.15,
+    }
+    assert places(summary_of(scores).standings) == [
+        ("first", 1, True),
+        ("second", 2, False),
+        ("last", 3, True),
+        ("twin", 3, False),
+        ("incomplete", None, False),
+    ]
+
+
+def test_pairing_tells_apart_what_summaries_alone_cannot():
+    with make_result(QUESTIONS, {"a": SPREAD, "b": SPREAD - 0.02, "c": SPREAD - 0.19}) as result:
+        assert [each.tied_with_next for each in summarise(result).standings] == [False, False, False]
+        assert [each.tied_with_next for each in rank(summarise_models(result))] == [True, False, False]
+
+
+def test_text_parts_and_maths_rates_keep_unanswered_questions_in_the_denominator():
+    questions = make_questions({"A/a": 2, "A/b": 1}) + make_questions({"B/c": 4}, QuestionType.SOLVE)
+    model = summary_of({"m": [0.8, Status.REFUSED, 0.2, 1, 0.1, Status.MISSING, 1]}, questions).models["m"]
+    assert (model.text.questions, model.text.chrf) == (3, pytest.approx(0.3))
+    assert (model.maths.equivalent, model.maths.followed_format) == (0.5, 0.75)
+    assert model.maths.reasons == {"same_text": 2, "different_value": 1}
+
+
+def test_length_leaves_out_reasoning():
+    texts = ["<think>想了很久很久</think>一二三四", "一", "一" * 12]
+    length = (
+        summary_of({"m": [0.5] * 3}, QUESTIONS[:3], answer=lambda _, at: Answer(texts[at])).models["m"].length
+    )
+    assert (length.mean_asked, length.median_ratio, length.bands) == (4, 1, (1, 0, 1, 0, 1))
+
+
+def test_agreement_uses_only_marked_answers():
+    def answer(_, at):
+        return Answer("字" * (30 - at), human_score=at**2 if at < 10 else None)
+
+    found = summary_of({"m": SPREAD}, answer=answer).human_agreement
+    assert (found.answers["gscore"].pairs, found.answers["gscore"].spearman) == (10, pytest.approx(1))
+    assert found.answers["length"].spearman == pytest.approx(-1)
+    assert found.models["m"].human_score == pytest.approx(28.5)
+    assert summary_of({"m": SPREAD}).human_agreement is None
+
+
+def test_correlations_match_scipy_with_ties_and_on_any_scale():
+    first, second = np.random.default_rng(0).integers(0, 5, (2, 50))
+    found = correlation(list(zip(first, second * 1e300, strict=True)))
+    assert found.spearman == pytest.approx(stats.spearmanr(first, second).statistic)
+    assert found.pearson == pytest.approx(stats.pearsonr(first, second).statistic)
+    assert correlation([(0.1, 1), (0.2, 1), (0.3, 1)]).spearman is None
