@@ -46,7 +46,7 @@ class MetricClient:
 
     def __init__(self, settings: ScoringSettings, start_locally: StartLocally) -> None:
         self._settings = settings
-        self._start_locally = start_locally
+        self.start_locally = start_locally
         self._channels: dict[str, grpc.aio.Channel] = {}
         self._metadata = channels.bearer(settings.service_token.get_secret_value())
 
@@ -111,7 +111,7 @@ class MetricClient:
 
     async def _channel(self, service: MetricService) -> grpc.aio.Channel:
         remote = self._settings.address_of(service)
-        address = remote or await self._start_locally(service)
+        address = remote or await self.start_locally(service)
         if address not in self._channels:
             tls = channels.credentials(self._settings.tls, self._settings.tls_ca) if remote else None
             self._channels[address] = channels.async_channel(address, tls)
