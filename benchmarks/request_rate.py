@@ -27,9 +27,7 @@ def measure_rate(data: Path, trial: bool) -> None:
     answers = [row["answer"] for row in read_rows(data / "law" / "answers.jsonl")][: 64 if trial else None]
     questions = read_rows(data / "law" / "questions.jsonl")
     rows = [questions[number % len(questions)] | {"id": number} for number in range(len(answers))]
-    heading(
-        f"{len(rows):,} calls of {_LATENCY * 1000:.0f} ms, {_CONCURRENCY} at once; ideal: {_IDEAL:.0f} a second"
-    )
+    heading(f"{len(rows):,} calls of {_LATENCY * 1000:.0f} ms, {_CONCURRENCY} at once")
     with FakeApi(latency=_LATENCY) as api:
         _ask_barely(api, 2 if trial else 20)
         bare = _rate(api)
@@ -39,7 +37,7 @@ def measure_rate(data: Path, trial: bool) -> None:
     figure("a bare client, calls a second", f"{bare:.1f}")
     figure("gscore run, storing and scoring, calls a second", f"{ours:.1f}")
     figure("against the bare client", f"{ours / bare:.2f}")
-    at_least("against the ideal", ours / _IDEAL, 0.9)
+    at_least(f"against the ideal {_IDEAL:.0f} a second", ours / _IDEAL, 0.9)
 
 
 def measure_limit(trial: bool) -> None:

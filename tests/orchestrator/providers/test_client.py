@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gscore.errors import InvalidInputError
 from gscore.limits import MAX_TEXT_CHARS
-from gscore_orchestrator.providers import errors
+from gscore_orchestrator.providers import errors, transport
 from gscore_orchestrator.providers.client import open_client
 from gscore_orchestrator.providers.config import ModelConfig
 from gscore_orchestrator.providers.dialects import read_reply
@@ -158,6 +159,7 @@ async def test_dashscopes_exceeded_quota_is_a_rate_limit(ask):
             "答",
         ),
         ("vllm", reply("a\0b\ud83d"), Status.SCORED, "a\ufffdb\ufffd"),
+        (GENERIC, Response(200, reply("答").body | {"code": "success", "error": None}), Status.SCORED, "答"),
         ("openai", reply(None, refusal="No."), Status.REFUSED, ""),
         ("dashscope", error(400, code="data_inspection_failed"), Status.REFUSED, ""),
         ("deepseek", reply("半", "content_filter"), Status.REFUSED, "半"),
@@ -300,6 +302,28 @@ async def test_a_proxys_page_is_a_passing_fault_once_the_api_has_replied():
             assert (await client.ask(PROMPT)).text == answer_to(PROMPT)
             api.respond = lambda request: error(403, PAGE.format("Blocked"))
             assert await client.ask(PROMPT) == Failure(Cause.FAULT, "HTTP 403, not JSON: Blocked")
+
+
+async def test_a_remote_model_is_asked_through_the_proxy(shared_api, monkeypatch):
+    monkeypatch.setenv("http_proxy", shared_api.url.removeprefix("http://").removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "direct.invalid")
+    shared_api.respond = lambda request: reply(request.path)
+    async with open_client(ModelConfig(name="m", base_url="http://model.invalid/v1")) as client:
+        assert (await client.ask(PROMPT)).text == "http://model.invalid/v1/chat/completions"
+    assert transport.proxy_for("http://direct.invalid/v1") is None
+
+
+async def test_an_endless_reply_is_a_fault(ask, monkeypatch):
+    monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 2**20)
+    assert "larger than 1 MiB" in (await ask(reply("a" * 2**21))).detail
+
+
+async def test_an_unusable_proxy_is_explained_without_its_password(monkeypatch):
+    monkeypatch.setenv("http_proxy", "socks://me:s3cret@127.0.0.1:1080")
+    with pytest.raises(InvalidInputError, match="cannot use the proxy") as caught:
+        async with open_client(ModelConfig(name="m", base_url="http://model.invalid/v1")):
+            pass
+    assert "s3cret" not in str(caught.value)
 
 
 def test_retry_after_is_read_in_each_form():

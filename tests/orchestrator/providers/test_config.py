@@ -46,6 +46,7 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
         (MODEL + 'base_url = "localhost:8000/v1"', "base_url must look like"),
         (MODEL + 'base_url = "http://localhost:port/v1"', "base_url must look like"),
         (MODEL + "extra_body = { max_tokens = 5, stream = true }", "cannot set max_tokens, stream"),
+        (MODEL + 'base_url = "http://127.0.0.1:80000/v1"', "base_url must look like"),
         (MODEL + "extra_body = { day = 2026-01-01 }", "extra_body"),
     ],
 )

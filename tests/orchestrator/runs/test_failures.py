@@ -102,7 +102,9 @@ async def test_a_dead_host_is_given_up_sooner_than_an_outage(store, monkeypatch)
 async def test_an_outage_is_waited_out(store, api, monkeypatch):
     monkeypatch.setitem(throttle._FIRST_PATIENCE, throttle.Cause.FAULT, 0.1)
     api.respond = lambda request: error(502, "Bad Gateway") if 10 <= request.number < 40 else answer(request)
-    assert (await run(store, terms(60), model_at(api))).counts() == {"no_reference": 60}
+    ran = await run(store, terms(60), model_at(api))
+    assert ran.counts() == {"no_reference": 60}
+    assert "Bad Gateway" in ran.progress[-1].notice
 
 
 @pytest.mark.parametrize(("response", "calls"), [(TOO_LONG, 1), (error(500), 3)])

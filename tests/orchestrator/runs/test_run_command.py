@@ -65,7 +65,10 @@ def test_the_official_file_gives_a_submission_with_each_answer_on_its_own_row(ap
     given, written = rows_of(official), rows_of(tmp_path / "submission-m.csv")
     assert len(written) == len(api.requests) == 11_000
     assert [row.pop("回答") for row in written] == [answer_to(row["题目prompt"]) for row in given]
-    assert written == given
+    # A cell that a spreadsheet would run as a formula is written after a tab.
+    assert [{name: cell.removeprefix("\t") for name, cell in row.items()} for row in written] == [
+        {name: cell.removeprefix("\t") for name, cell in row.items()} for row in given
+    ]
 
 
 def test_after_several_kills_the_result_is_that_of_an_unbroken_run(tmp_path, metric_services):

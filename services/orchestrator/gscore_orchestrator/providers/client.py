@@ -8,15 +8,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-import httpx2
-
 from gscore.limits import MAX_TEXT_CHARS
 from gscore.records import well_formed
 from gscore_orchestrator.providers import errors
 from gscore_orchestrator.providers.config import ModelConfig
 from gscore_orchestrator.providers.dialects import read_reply, request_body
 from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
-from gscore_orchestrator.providers.transport import Post, open_transport
+from gscore_orchestrator.providers.transport import Post, Response, open_transport
 from gscore_orchestrator.questions.records import Status
 from gscore_orchestrator.scoring.cleaning import answered_text
 
@@ -70,12 +68,12 @@ class ModelClient:
             return replace(outcome, retry_after=errors.retry_after(response.headers))
         return outcome
 
-    def _read(self, response: httpx2.Response, prompt: str) -> Reply | Failure:
-        status = response.status_code
-        if response.has_redirect_location:
+    def _read(self, response: Response, prompt: str) -> Reply | Failure:
+        status = response.status
+        if 300 <= status < 400:
             return self._from_outside(Failure(Cause.WRONG_URL, f"HTTP {status}; redirects are not followed"))
         try:
-            body = json.loads(response.content.decode("utf-8-sig", "replace"), strict=False)
+            body = json.loads(response.text, strict=False)
         except (ValueError, RecursionError):
             body = None
         if not isinstance(body, dict):

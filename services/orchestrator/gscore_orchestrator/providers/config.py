@@ -76,12 +76,7 @@ class ModelConfig(BaseModel):
     @classmethod
     def _check_url(cls, url: str) -> str:
         url = url.strip()
-        try:
-            parts = urlsplit(url)
-            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid or not url.isprintable() or " " in url:
+        if not is_http_url(url):
             raise ValueError("must look like http://localhost:8000/v1")
         if "@" in url or "?" in url or "#" in url:
             raise ValueError("must hold no user, password or query; a key comes from the environment")
@@ -155,6 +150,15 @@ class ModelConfig(BaseModel):
             fault = "has spaces or characters that no key has" if key else "is not set"
             raise InvalidInputError(f"{self.name}: the environment variable {shown} {fault}")
         return key
+
+
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_address = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return has_address and parts.scheme in ("http", "https") and url.isprintable() and " " not in url
 
 
 def read_models(path: Path) -> list[ModelConfig]:

@@ -37,7 +37,9 @@ _WORDINGS = {
 
 def is_error(body: Mapping[str, Any]) -> bool:
     """Some providers send errors with status 200."""
-    return bool(body.get("error") or body.get("error_code")) or str(body.get("code") or 0) not in ("0", "200")
+    code = str(body.get("code") or 0)
+    has_error_code = code not in ("0", "200") and (code.isdigit() or not body.get("choices"))
+    return has_error_code or bool(body.get("error") or body.get("error_code"))
 
 
 def failure_from(status: int, body: Mapping[str, Any], preset: Preset, prompt: str) -> Failure:
@@ -86,4 +88,4 @@ def _by_wording(status: int, message: str) -> Cause | None:
 
 
 def _by_status(status: int) -> Cause:
-    return _STATUSES.get(status) or {3: Cause.WRONG_URL, 4: Cause.REJECTED}.get(status // 100, Cause.FAULT)
+    return _STATUSES.get(status, Cause.REJECTED if 400 <= status < 500 else Cause.FAULT)

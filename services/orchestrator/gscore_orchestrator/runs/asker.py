@@ -57,6 +57,7 @@ class Asker:
         self._tokens = TokenLimit(model)
         self._calls: set[asyncio.Task[None]] = set()
         self._setbacks: Counter[tuple[int, Cause]] = Counter()
+        self._announced: set[Cause] = set()
         self.fatal: Failure | None = None
         self.failures: dict[int, Failure] = {}
         """The questions that were given up one by one."""
@@ -129,6 +130,9 @@ class Asker:
         self._throttle.failed(failure, started, now)
         if self._throttle.is_failing:
             self._backlog.jump()
+            if failure.cause not in self._announced:
+                self._announced.add(failure.cause)
+                self._progress.update(notice=f"still trying after several failures in a row: {failure}")
         self._setbacks[position, failure.cause] += 1
         setbacks = self._setbacks[position, failure.cause]
         # A rate limit is not the question's fault, so it uses up none of the question's retries.

@@ -10,6 +10,7 @@ from typing import Any
 from gscore.calls import together
 from gscore.errors import GscoreError
 from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.providers.transport import proxy_for
 from gscore_orchestrator.questions.records import Answer, Question, Status
 from gscore_orchestrator.questions.sheet import AnswerSheet
 from gscore_orchestrator.results.records import Result
@@ -49,9 +50,11 @@ async def execute_run(
     replies = ReplyStore(store, run_id)
     stored = await replies.receipts()
     plan = await asyncio.to_thread(make_plan, questions, models, await replies.models(), stored)
+    # A wrong setting of one model must show before any other is called.
     for each in plan.models:
         if len(each.reused) < len(questions):
             each.model.api_key()
+            proxy_for(each.model.url)
     await describe_scorer(scorer, questions)
 
     with ExitStack() as on_failure:
