@@ -123,11 +123,9 @@ def is_undone(node: Node) -> bool:
     """Whether a constant holds a sum, product or function that a pupil is expected to work out."""
     if not isinstance(node, Apply) or is_literal(node):
         return False
-    if (
-        node.op == "÷"
-        or (node.op == "/" and Symbol("i") in walk(node.args[1]))
-        or rational_value(node) is not None
-    ):
+    if node.op == "÷" or rational_value(node) is not None:
+        return True
+    if node.op in ("/", "^") and Symbol("i") in walk(node.args[1 if node.op == "/" else 0]):  # 1/i and (2i)^3
         return True
     if node.op == "*" and sum(map(is_literal, node.args)) > 1:
         return True

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import reduce
 
 from gscore_mathparse.limits import MAX_TERMS, require
-from gscore_mathparse.parse.tree import Apply, Node, Number, Symbol, holds, is_op, variables, walk
+from gscore_mathparse.parse.tree import Apply, Node, Number, Symbol, holds, is_op, number, variables, walk
 
 Monomial = frozenset[tuple[str, int]]
 """Variables with their powers."""
@@ -36,7 +36,7 @@ def is_collected(node: Node) -> bool:
     for part in walk(node):
         if is_op(part, "+"):
             counts = Counter(monomial for term in part.args for monomial in _monomials(term))
-            if max(counts.values()) > 1:
+            if max(counts.values()) > 1 or number(0) in part.args:
                 return False
     return True
 

@@ -27,7 +27,7 @@ _OTHER = re.compile(
 )
 _BOX = re.compile(r"\\(?:boxed|fbox)\s?\{")
 _CLAUSE_BREAK = re.compile(r"[，。；：\n]|, |所以|因此")
-_BETWEEN_BOXES = re.compile(r"。|不对|错|所以|因此|故|即|\n\s*\n")
+_BETWEEN_BOXES = re.compile(r"。|不对|错|所以|因此|故|即|\n\s*\n(?![\s$\\\]\[]*[或和\\$])")
 _CONCLUSION = re.compile(
     r"所以|因此|因而|故(?![事障意乡宫])|综上(?:所述|可知|可得)?|由此可[知得见]|∴|\\therefore|结果[是为:：]"
 )

@@ -248,7 +248,7 @@ class _Parser:
 
     def _nested(self, rule: Callable[[], Node]) -> Node:
         self._depth += 1
-        require(self._depth <= 2 * MAX_DEPTH)
+        require(self._depth <= MAX_DEPTH + 1)  # the innermost value is a level too
         node = rule()
         self._depth -= 1
         return node

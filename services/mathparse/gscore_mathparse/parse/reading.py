@@ -15,7 +15,7 @@ from gscore_mathparse.parse.units import unit_at
 from gscore_mathparse.parse.wording import in_symbols
 
 _REJECTS = re.compile(
-    r"(?<![宿校])舍(?![五入])|(?<!不是)(?<![无非])增根|不符|不合题|不成立|排除|错误|错的|不对|不正确|不满足|无意义"
+    r"(?<![宿校])舍(?![五入])|(?<!不是)(?<![无非])增根|不符|不合题|不成立|排除|错误|错的|不对|不正确|不满足|无意义|使分母"
     r"|(?:不是|不为|不等于|不可能|不能[是为]|不会是|不应该?[是为]|而非|并非)(?!增根)"
 )
 _REJECTS_PREVIOUS = re.compile(

@@ -1,0 +1,1 @@
+"""The maths judge beside math-verify."""

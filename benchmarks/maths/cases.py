@@ -1,0 +1,87 @@
+"""The public maths data, as pairs with the verdict that each should get."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.text_pairs import read_rows
+from gscore_mathparse.records import Pair
+from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.questions.records import Question, QuestionType
+from gscore_orchestrator.scoring.cleaning import answered_text
+
+# Written apart from the judge's own table, so that a unit which that lacks shows as a miss.
+_ASKED_UNIT = re.compile(
+    r"(?:多少|(?<!分之)几(?!分之))"
+    r"([万亿]?(?:[平立]方[千分厘毫]?米|[千分厘毫]米|千克|毫升|公顷|个?小时|分钟|个月|[一-鿿]))"
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    pair: Pair
+    correct: bool
+
+
+def answer_cases(data: Path) -> Iterator[Case]:
+    for row in read_rows(data / "answer-cases" / "cases.jsonl"):
+        yield _case(row, row["answer"], row["correct"])
+
+
+def gaokao(data: Path) -> Iterator[Case]:
+    questions = {row["id"]: row for row in read_rows(data / "gaokao-math" / "questions.jsonl")}
+    for row in read_rows(data / "gaokao-math" / "answers.jsonl"):
+        if row.get("correct") is not None:
+            yield _case(questions[row["id"]], row["answer"], row["correct"])
+
+
+def own_answers(data: Path) -> Iterator[Case]:
+    """Each final answer against itself."""
+    for name in ("tal-math", "cmath"):
+        for row in read_rows(data / name / "questions.jsonl"):
+            yield _case(row, f"最终答案：{row['final_answer']}", True)
+
+
+def own_answers_in_a_sentence(data: Path) -> Iterator[Case]:
+    """The same with words around it, which makes the judge read it and not merely match its text."""
+    for name in ("tal-math", "cmath"):
+        for row in read_rows(data / name / "questions.jsonl"):
+            yield _case(row, f"最终答案：结果是 {row['final_answer']}（供参考）", True)
+
+
+def with_asked_unit(data: Path) -> Iterator[Case]:
+    for row in read_rows(data / "cmath" / "questions.jsonl"):
+        if units := _ASKED_UNIT.findall(row["question"]):
+            yield _case(row, f"最终答案：{row['final_answer']}{units[-1].replace('钱', '元')}", True)
+
+
+def wrong_options(data: Path) -> Iterator[Case]:
+    for row in read_rows(data / "tal-math" / "questions.jsonl"):
+        for option in row["wrong_options"]:
+            yield _case(row, f"最终答案：{option}", False)
+
+
+SETS = {
+    "answer-cases": answer_cases,
+    "gaokao-math": gaokao,
+    "own answers": own_answers,
+    "in a sentence": own_answers_in_a_sentence,
+    "with the asked unit": with_asked_unit,
+    "wrong options": wrong_options,
+}
+
+
+def _case(row: dict[str, Any], answer: str, correct: bool) -> Case:
+    kind = QuestionType.named(row["type"])
+    pair = Pair(
+        answer=answered_text(answer),
+        final_answer=row["final_answer"],
+        reference=row.get("reference", ""),
+        question=row["question"],
+        prompt=prompt_for(Question(subject="数学", type=kind, id=row["id"], text=row["question"])),
+        bare_number=kind == QuestionType.ARITHMETIC,
+    )
+    return Case(row["id"], pair, correct)

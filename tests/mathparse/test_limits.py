@@ -1,0 +1,64 @@
+"""The stated limits give a verdict by themselves, without the workers' guard."""
+
+import pytest
+
+from gscore_mathparse.judge import judge
+from gscore_mathparse.limits import MAX_CHARS, MAX_DEPTH, MAX_VALUES
+from gscore_mathparse.records import Pair
+
+
+def reason(reference, answer):
+    return judge(Pair(f"最终答案：{answer}", reference)).reason
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "9^{9^{9}}",
+        "9^9^9^9^9",
+        "2^{10^{9}}",
+        r"\sqrt2^{10^{20}}",
+        "e^{e^{e^{e^{9}}}}",
+        r"\exp(10^{50})",
+        r"\sin(10^{5000})",
+        "(10^{9})!",
+        r"\binom{10^{9}}{10^{8}}",
+        "x^{10^{9}}",
+        "10^{9000}*10^{9000}",
+        "(" * (MAX_DEPTH + 1) + "7" + ")" * (MAX_DEPTH + 1),
+        "(" * 500 + "7" + ")" * 500,
+        r"\frac{1}{1+" * 30 + "1" + "}" * 30,
+        "-" * 900 + "7",
+        "7" + "/1" * 400,
+        "7" + "%" * 900,
+        "√" * 900 + "7",
+        "7" * (MAX_CHARS + 1),
+        "7" * 100_000,
+        ",".join("7" * (MAX_VALUES + 1)),
+    ],
+    ids=lambda answer: answer[:20],
+)
+def test_an_answer_past_a_limit_is_too_complex(answer):
+    assert reason("7", answer) == "too_complex"
+
+
+def test_answers_within_the_limits_are_judged():
+    assert reason("7", "(" * MAX_DEPTH + "7" + ")" * MAX_DEPTH) == "equal"
+    assert reason("10^{900}", "1" + "0" * 900) == "equal"
+    assert reason("10^{2000}-1", "100^{1000}-2") == "different_value"
+    assert reason("7", "(x+y+z+1)^{200}") == "different_value"
+    assert reason("(x+y+z+1)^{200}", "(1+z+y+x)^{200}") == "equal"
+
+
+def test_a_text_past_the_limits_still_equals_itself():
+    assert reason("9^{9^{9}}", "$9^{9^{9}}$") == "same_text"
+    assert reason("7" * 5000, "7" * 5000) == "same_text"
+
+
+@pytest.mark.parametrize(
+    "loop", ["最终答案：", "最终答案：7\n", r"\boxed{", "所以", "答：", "$$", "1+", "- 7\n", " ", "\n"]
+)
+def test_a_repetition_loop_does_not_hide_the_answer_after_it(loop):
+    text = "解" + loop * (100_000 // len(loop))
+    assert judge(Pair(f"{text}\n最终答案：7", "7.0", prompt="请计算下面这道题目并给出最终答案")).equivalent
+    assert not judge(Pair(text, "8")).equivalent
