@@ -121,3 +121,10 @@ def test_importing_the_client_loads_nothing_heavy():
         "import sys, gscore; print({'torch', 'numpy', 'fastapi', 'gscore_orchestrator'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("token", ["秘密secret", "two\nsecrets"])
+def test_a_token_that_cannot_travel_is_refused_without_being_quoted(token):
+    with pytest.raises(gscore.InvalidInputError) as raised:
+        gscore.Client("127.0.0.1:1", token=token)
+    assert "secret" not in str(raised.value)

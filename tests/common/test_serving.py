@@ -124,7 +124,7 @@ async def test_an_error_keeps_its_type_even_with_a_long_message(kind):
         raise kind("错" * 20_000)
 
     async with served(fail) as channel:
-        with pytest.raises(errors.GscoreError, match="错{700}") as raised:
+        with pytest.raises(errors.GscoreError, match=r"错{700}") as raised:
             await call(channel)
     assert type(raised.value) is kind
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from gscore.errors import InvalidInputError
 from gscore.limits import MAX_MESSAGE_BYTES
 from gscore.logs import REQUEST_ID_HEADER, request_id
 
@@ -65,4 +66,7 @@ def async_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> gr
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
     """Call metadata that carries the token."""
+    if token and not (token.isascii() and token.strip().isprintable()):
+        # gRPC's own refusal would quote it.
+        raise InvalidInputError("a token must be one line of ASCII characters")
     return (("authorization", f"Bearer {token.strip()}"),) if token else ()

@@ -32,6 +32,11 @@ class PermissionDeniedError(GscoreError):
 class OverloadedError(GscoreError):
     """A limit on work or rate has been reached. Back off and try again."""
 
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """Seconds, for HTTP's Retry-After."""
+
 
 class UnavailableError(GscoreError):
     """A service cannot be reached."""

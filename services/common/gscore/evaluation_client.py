@@ -61,7 +61,7 @@ class EvaluationClient(Connection):
         # A refusal is most likely the quota, which no quick retry will pass.
         reply = await self._retrying(
             lambda: self._stub.Submit(_upload(first, Path(file)), **self._call_options),
-            on=(UnavailableError,),
+            on_overload=False,
         )
         return reply.evaluation
 

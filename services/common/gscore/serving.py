@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import grpc
-import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -18,6 +17,7 @@ from gscore.auth import Tokens, is_loopback
 from gscore.errors import GscoreError, InvalidInputError
 from gscore.interceptor import ServingInterceptor
 from gscore.limits import MAX_MESSAGE_BYTES
+from gscore.metrics import serve_to_parent, serving_metrics
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +92,7 @@ async def listening(services: Sequence[Service], endpoint: Endpoint) -> AsyncIte
         if endpoint.socket:
             address = f"unix:{endpoint.socket}"
             _bind(server, address, None)
+            await stack.enter_async_context(await serve_to_parent(address))
         else:
             address = endpoint.address(_bind(server, endpoint.address(endpoint.port), _credentials(endpoint)))
         await server.start()
@@ -135,21 +136,3 @@ def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredent
         )
     except RuntimeError as error:
         raise GscoreError(f"cannot listen on {address}: is the port in use?") from error
-
-
-@asynccontextmanager
-async def serving_metrics(host: str, port: int | None) -> AsyncIterator[None]:
-    """Serves /metrics in plain HTTP and without tokens, if there is a port."""
-    if port is None:
-        yield
-        return
-    try:
-        server, _ = prometheus_client.start_http_server(port, host.strip("[]"))
-    except OSError as error:
-        raise GscoreError(f"cannot serve metrics on {host} port {port}: {error.strerror}") from error
-    logger.info("metrics on port %d", server.server_port)
-    try:
-        yield
-    finally:
-        await asyncio.to_thread(server.shutdown)
-        server.server_close()

@@ -31,7 +31,11 @@ def test_by_default_it_serves_everything_on_loopback_and_needs_no_token(metric_s
         scores = local.json("POST", "/v1/score", None, json={"items": items})["scores"]
         assert [score["gscore"] for score in scores] == pytest.approx([1, 1])
         assert "gscore eval register" in local.http("GET", "/", None).text
-        assert local.http("GET", "/metrics", None).status_code == 200
+        metrics = local.http("GET", "/metrics", None).text
+        assert 'gscore_rpc_requests_total{code="OK",method="Judge",service="MathparseService"} 1.0' in metrics
+        assert "gscore_mathparse_verdicts_total{" in metrics
+        types = [line for line in metrics.splitlines() if line.startswith("# TYPE")]
+        assert len(set(types)) == len(types)
         assert local.http("GET", "/", None, headers={"host": "other.example"}).status_code == 403
     assert server.process.returncode == 0
     assert (tmp_path / "gscore").stat().st_mode & 0o077 == 0

@@ -21,15 +21,17 @@ from tests.support.processes import GSCORE, environment, gscore
 
 def test_a_server_killed_mid_submission_finishes_it_after_a_restart(metric_services, tmp_path):
     questions = small_set(300)
-    with Gate(metric_services["GSCORE_NGRAM_ADDRESS"]) as gate:
-        with running_orchestrator(metric_services, gate, GSCORE_DATA_DIR=tmp_path) as first:
-            name = first.register(questions)
-            whole = first.finished(first.submit(name, answers_to(questions), publish="true"))
-            with gate.holding(after=1):
-                cut = first.submit(name, answers_to(questions), publish="true")
-                assert eventually(lambda: first.evaluation(cut)["done"]) < 300
-                first.server.process.kill()
-                first.server.process.wait()
+    with (
+        Gate(metric_services["GSCORE_NGRAM_ADDRESS"]) as gate,
+        running_orchestrator(metric_services, gate, GSCORE_DATA_DIR=tmp_path) as first,
+    ):
+        name = first.register(questions)
+        whole = first.finished(first.submit(name, answers_to(questions), publish="true"))
+        with gate.holding(after=1):
+            cut = first.submit(name, answers_to(questions), publish="true")
+            assert eventually(lambda: first.evaluation(cut)["done"]) < 300
+            first.server.process.kill()
+            first.server.process.wait()
 
     # The server's settings have changed, but not those of what it had accepted.
     with running_orchestrator(

@@ -94,6 +94,7 @@ def test_the_quota_counts_every_model_and_every_cancelled_submission(orchestrato
 
     refused = orchestrator.try_submit(name, ANSWERS)
     assert refused.status_code == 429
+    assert int(refused.headers["retry-after"]) > 23 * 3600
     assert "try again in 2" in refused.json()["error"]
     assert orchestrator.submit(name, several, model="m1", retry_key="last") == last
     assert orchestrator.submit(name, ANSWERS, BOB)

@@ -1,8 +1,11 @@
 """Bounds the work in flight, so that overload is refused quickly instead of queued in memory."""
 
 import asyncio
+import math
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
 from prometheus_client import Gauge
 
@@ -16,6 +19,9 @@ CHARS_IN_FLIGHT = Gauge(
 # Even empty items and requests cost something.
 _ITEM_OVERHEAD = 100
 _REQUEST_OVERHEAD = 1_000
+# What is a second's work on a GPU is minutes on a small CPU, so the queue is bounded in time too.
+LATE_SECONDS = 5
+MAX_LATE_CALLS = 16
 
 
 class Admission:
@@ -24,10 +30,13 @@ class Admission:
     def __init__(self, max_chars: int) -> None:
         self._max_chars = max_chars
         self._chars = 0
+        self._admitted_at: dict[object, float] = {}
         self._released = asyncio.Event()
 
     def refuse_if_full(self) -> None:
-        if self._chars >= self._max_chars:
+        # The times are in order, so this is the last of that many oldest calls.
+        since = next(islice(self._admitted_at.values(), MAX_LATE_CALLS - 1, None), math.inf)
+        if self._chars >= self._max_chars or time.monotonic() - since > LATE_SECONDS:
             raise OverloadedError("the server is at its limit of work in flight; try again shortly")
 
     async def wait_for_room(self) -> None:
@@ -37,13 +46,18 @@ class Admission:
             await self._released.wait()
 
     @contextmanager
-    def holding(self, items: Sequence[Item]) -> Iterator[None]:
-        self.refuse_if_full()
+    def holding(self, items: Sequence[Item], *, has_waited: bool = False) -> Iterator[None]:
+        """A batch that has just waited for room is neither refused nor ever late."""
+        call = object()
+        if not has_waited:
+            self.refuse_if_full()
+            self._admitted_at[call] = time.monotonic()
         chars = _REQUEST_OVERHEAD + sum(_ITEM_OVERHEAD + item.chars for item in items)
         self._add(chars)
         try:
             yield
         finally:
+            self._admitted_at.pop(call, None)
             self._add(-chars)
             self._released.set()
 

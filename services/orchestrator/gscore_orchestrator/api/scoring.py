@@ -42,11 +42,18 @@ class ScoringApi:
             signature=info.signature, device=info.device, precision=info.precision
         )
 
-    async def score(self, items: Sequence[Item], options: Options, timeout: float | None = None) -> Scores:
+    async def score(
+        self,
+        items: Sequence[Item],
+        options: Options,
+        timeout: float | None = None,
+        *,
+        has_waited: bool = False,
+    ) -> Scores:
         check_batch(items)
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
         scorer = replace(self._scorer_for(options), deadline=deadline)
-        with self.admission.holding(items):
+        with self.admission.holding(items, has_waited=has_waited):
             scores = await scorer.score(items)
         for score in scores:
             ITEMS.labels("invalid" if score.error else "scored").inc()

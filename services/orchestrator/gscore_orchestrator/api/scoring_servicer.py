@@ -88,7 +88,8 @@ class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
     ) -> Scores:
         check_batch(request.items)
         items = [Item.from_proto(item) for item in request.items]
-        return await self._api.score(items, request, context.time_remaining())
+        streamed = isinstance(request, pb.ScoringServiceScoreStreamRequest)
+        return await self._api.score(items, request, context.time_remaining(), has_waited=streamed)
 
 
 def scoring_service(api: ScoringApi) -> Service:

@@ -19,7 +19,7 @@ _WATCH_OUTAGE_SECONDS = 600
 
 
 def call(
-    server: str | None, work: Callable[[EvaluationClient], Awaitable[R]], retry_seconds: float = 10
+    server: str | None, work: Callable[[EvaluationClient], Awaitable[R]], retry_seconds: float | None = None
 ) -> R:
     settings = ScoringSettings.load(server=server)
 

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from gscore.auth import Tokens
 from gscore.calls import together
 from gscore.errors import InvalidInputError
+from gscore.metrics import include_child
 from gscore.serving import Endpoint, listening, until_terminated
 from gscore_orchestrator.api.settings import ServeSettings, listed
 from gscore_orchestrator.cli import options
@@ -110,7 +111,8 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
         async def load_scorers() -> None:
             if unplaced and not alone:
                 logger.info("starting %s; the first start downloads the embedding model", ", ".join(unplaced))
-                await together(*map(scorer.metrics.info, unplaced))
+                for address in await together(*map(scorer.metrics.start_locally, unplaced)):
+                    include_child(address)
 
         async with serving_orchestrator(scorer, endpoint, server, load_scorers):
             await until_terminated(lambda: logger.info("orchestrator: ready"))

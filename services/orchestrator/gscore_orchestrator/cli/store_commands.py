@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from gscore.calls import first_of
-from gscore.serving import serving_metrics, until_terminated
+from gscore.metrics import serving_metrics
+from gscore.serving import until_terminated
 from gscore_orchestrator.api.settings import ServeSettings
 from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import say

@@ -157,10 +157,12 @@ def _check_quota(connection: sa.Connection, new: StoredEvaluation, quota: int) -
     for created_at, models in connection.execute(recent.order_by(evaluations.c.created_at.desc())).all():
         used += len(models)
         if used > quota:
-            hours, minutes = divmod(math.ceil((created_at + _DAY - now) / 60), 60)
+            seconds = math.ceil(created_at + _DAY - now)
+            hours, minutes = divmod(math.ceil(seconds / 60), 60)
             raise OverloadedError(
                 f"this would pass the daily quota of {quota} submissions to this question set; "
-                f"try again in {hours} h {minutes} min"
+                f"try again in {hours} h {minutes} min",
+                retry_after=seconds,
             )
 
 

@@ -1,15 +1,17 @@
 """Puts the HTTP routes together behind the guard."""
 
+import asyncio
 from collections.abc import Collection
 from http import HTTPStatus
 from importlib.metadata import version
 
-import prometheus_client
 from fastapi import FastAPI, Request, Response
+from prometheus_client import generate_latest
 from starlette.exceptions import HTTPException
 
 from gscore.auth import current_caller
 from gscore.errors import InvalidInputError, NotFoundError
+from gscore.metrics import EXPOSED
 from gscore.serving import Endpoint
 from gscore_orchestrator.api.http.evaluation_routes import evaluation_routes, question_set_routes
 from gscore_orchestrator.api.http.guard import HEALTH_PATH, Guard, error_response
@@ -33,6 +35,7 @@ def http_app(
         generate_unique_id_function=lambda route: route.name,
     )
 
+    @app.head(HEALTH_PATH, include_in_schema=False)
     @app.get(HEALTH_PATH, tags=["operations"])
     async def health() -> dict[str, str]:
         """Needs no token."""
@@ -41,7 +44,8 @@ def http_app(
     @app.get("/metrics", include_in_schema=False)
     async def metrics() -> Response:
         current_caller.get().require_admin()
-        return Response(prometheus_client.generate_latest(), media_type=prometheus_client.CONTENT_TYPE_LATEST)
+        text = await asyncio.to_thread(generate_latest, EXPOSED)
+        return Response(text, media_type="text/plain; version=0.0.4")
 
     @app.exception_handler(HTTPException)
     async def translate(request: Request, error: HTTPException) -> Response:

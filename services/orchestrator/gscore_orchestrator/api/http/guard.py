@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gscore import logs
 from gscore.auth import Caller, current_caller, is_loopback
-from gscore.errors import GscoreError, PermissionDeniedError
+from gscore.errors import GscoreError, OverloadedError, PermissionDeniedError, UnauthenticatedError
 from gscore.interceptor import DURATION_BUCKETS
 from gscore.limits import MAX_CALLS
 from gscore.serving import Endpoint
@@ -47,7 +47,6 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
-_HEADERS_BY_STATUS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
 
 
 class Guard:
@@ -78,8 +77,7 @@ class Guard:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                extra = {logs.REQUEST_ID_HEADER: request_id, **_HEADERS_BY_STATUS.get(status, {})}
-                MutableHeaders(scope=message).update(_HEADERS | extra)
+                MutableHeaders(scope=message).update(_HEADERS | {logs.REQUEST_ID_HEADER: request_id})
             await send(message)
 
         if (
@@ -88,9 +86,10 @@ class Guard:
             return await self._app(scope, receive, send_with_headers)
         try:
             self._check_site(request)
-            if scope["path"] not in self._public:
-                request.state.caller = self._identify(request)
-                current_caller.set(request.state.caller)
+            if scope["path"] in self._public:  # Strangers must not be able to take the callers' places.
+                return await self._app(scope, receive, send_with_headers)
+            request.state.caller = self._identify(request)
+            current_caller.set(request.state.caller)
             with self._requests.holding():
                 await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
@@ -128,7 +127,12 @@ class Guard:
         if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/v1/"):
             return self._error_page(request, error)
         status = status_of(error)
-        return error_response(status.http, status.grpc.name, str(error))
+        response = error_response(status.http, status.grpc.name, str(error))
+        if isinstance(error, UnauthenticatedError):
+            response.headers["www-authenticate"] = "Bearer"
+        if isinstance(error, OverloadedError):
+            response.headers["retry-after"] = str(error.retry_after)
+        return response
 
 
 def error_response(status: int, code: str, message: str) -> JSONResponse:
