@@ -86,4 +86,7 @@ class RunJob:
             publish(outcome.result, self.out, self.lang, outcome.usage)
         finally:
             if outcome.problems:
-                say("Run the same command again to ask only what is still unanswered.", style="yellow")
+                say(
+                    "Run the same command again, once the cause is fixed, to ask what is left.",
+                    style="yellow",
+                )
