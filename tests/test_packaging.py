@@ -10,9 +10,7 @@ import pytest
 from tests.support.data import ROOT
 from tests.support.processes import environment
 
-EXTRA_MODULES = (
-    "torch sentence_transformers jieba numba sacrebleu sympy numpy scipy fastapi sqlalchemy openai jinja2"
-)
+EXTRA_MODULES = "torch sentence_transformers jieba numba mpmath numpy scipy fastapi sqlalchemy aiohttp jinja2"
 
 
 def without_extras(*arguments):

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from gscore.errors import InvalidInputError
 
 _MODULES = {
-    "embedding": ("sentence_transformers", "torch"),
-    "ngram": ("jieba", "numba", "sacrebleu"),
-    "mathparse": ("sympy",),
-    "orchestrator": ("alembic", "fastapi", "openai", "python_calamine", "scipy", "xlsxwriter"),
+    "embedding": ("platformdirs", "sentence_transformers", "torch"),
+    "ngram": ("jieba", "numba"),
+    "mathparse": ("mpmath",),
+    "orchestrator": ("aiohttp", "alembic", "fastapi", "python_calamine", "scipy", "xlsxwriter"),
 }
 
 
