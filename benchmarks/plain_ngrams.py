@@ -19,11 +19,11 @@ class PlainNgrams:
         self._bleu = BLEU(tokenize="none", smooth_method="exp", effective_order=True)
         self._chrf = CHRF()
 
-    def words(self, text: str) -> list[str]:
-        return [word for word in self._jieba.cut(text) if word.strip()]
+    def words(self, text: str) -> str:
+        return " ".join(word for word in self._jieba.cut(text) if word.strip())
 
-    def bleu4(self, answer: list[str], reference: list[str]) -> float:
-        return self._bleu.sentence_score(" ".join(answer), [" ".join(reference)]).score / 100
+    def bleu4(self, answer: str, reference: str) -> float:
+        return self._bleu.sentence_score(answer, [reference]).score / 100
 
     def chrf(self, answer: str, reference: str) -> float:
         return self._chrf.sentence_score(answer, [reference]).score / 100
@@ -31,7 +31,7 @@ class PlainNgrams:
     def scores(self, answer: str, reference: str) -> tuple[float, float, float]:
         """BLEU-4, ROUGE-2 and chrF."""
         words = self.words(answer), self.words(reference)
-        return self.bleu4(*words), _rouge2(*words), self.chrf(answer, reference)
+        return self.bleu4(*words), _rouge2(*map(str.split, words)), self.chrf(answer, reference)
 
 
 def _rouge2(answer: list[str], reference: list[str]) -> float:

@@ -82,5 +82,5 @@ def test_viterbi_is_jiebas_to_the_last_bit(text):
 def test_a_jieba_cache_in_the_temp_folder_is_ignored(tmp_path, monkeypatch):
     (tmp_path / "jieba.cache").write_bytes(marshal.dumps(({"电": 1, "电阻": 0, "电阻是导体": 9}, 10)))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    assert Segmenter().words("电阻是导体") == ["电阻", "是", "导体"]
+    assert Segmenter().words("电阻是导体") == "电阻 是 导体"
     assert [path.name for path in tmp_path.iterdir()] == ["jieba.cache"]

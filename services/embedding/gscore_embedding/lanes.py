@@ -22,7 +22,7 @@ class Lanes:
 def lanes_for(device: torch.device, cpus: int, batch_tokens: int | None = None) -> Lanes:
     if device.type != "cpu":
         # One lane prepares its batch while the other's runs.
-        return Lanes((1, 1), batch_tokens or 32_768)
+        return Lanes((1, 1), batch_tokens or 16_384)
     # Threads within a batch wait for each other after every operation, and lanes never do. A few lanes
     # are enough, and on a large machine leave a lone small request many threads.
     count = min(cpus, _MAX_CPU_LANES)

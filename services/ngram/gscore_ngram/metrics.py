@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gscore_ngram.counts import Counts, Integers
+from gscore_ngram.counts import Counts
+from gscore_ngram.kernels import Integers
 
 Floats = NDArray[np.float64]
 

@@ -28,12 +28,12 @@ class Segmenter:
         self._short = lru_cache(_SHORT_CLAUSES_KEPT)(spaced)
         self._long = lru_cache(_LONG_CLAUSES_KEPT)(spaced)
 
-    def words(self, text: str) -> list[str]:
-        """Whitespace is dropped."""
+    def words(self, text: str) -> str:
+        """With single spaces between them. The text's own whitespace is dropped."""
         pieces = jieba.re_han_default.split(text)
         pieces[::2] = map(" ".join, pieces[::2])  # between clauses, each character is a word
         pieces[1::2] = [
             self._short(clause) if len(clause) <= _SHORT_CLAUSE_CHARS else self._long(clause)
             for clause in pieces[1::2]
         ]
-        return " ".join(pieces).split()
+        return " ".join(" ".join(pieces).split())
