@@ -81,7 +81,7 @@ async def open_kubernetes_launcher() -> AsyncIterator[KubernetesLauncher]:
     settings = JobSettings.load()
     configuration = client.Configuration()
     try:
-        config.load_incluster_config(configuration)
+        config.load_incluster_config(configuration)  # type: ignore[no-untyped-call]
     except config.ConfigException as error:
         raise InvalidInputError(
             f"GSCORE_LAUNCHER=kubernetes works only in a pod that has a ServiceAccount's token ({error})"
