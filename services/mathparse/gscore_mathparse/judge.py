@@ -1,6 +1,7 @@
 """Judges one answer against its reference."""
 
 import re
+from collections.abc import Callable
 
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.extract.echo import without_echo
@@ -12,8 +13,8 @@ _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
 
 
-def judge(pair: Pair, *, give_up: bool = False) -> Verdict:
-    """With `give_up`, the final answers are found but not compared, which takes linear time."""
+def judge(pair: Pair, compare: Callable[[str, str, str], Reason] = equivalence) -> Verdict:
+    """All but `compare` takes time linear in the texts, so a worker has to guard that alone."""
     reference = split_solution(pair.reference)
     expected = pair.final_answer.strip() or reference.final_answer
     if not expected:
@@ -28,10 +29,8 @@ def judge(pair: Pair, *, give_up: bool = False) -> Verdict:
         extracted, reason = tail.strip(), Reason.SAME_TEXT
     elif not extracted:
         reason = Reason.NO_ANSWER
-    elif give_up:
-        reason = Reason.TOO_COMPLEX
     else:
-        reason = equivalence(expected, extracted, pair.question)
+        reason = compare(expected, extracted, pair.question)
     return Verdict(
         reason=Reason.HEDGED if reason.accepted and answer.retracted else reason,
         exact=bool(marker) and "".join(tail.split()) == "".join(expected.split()),

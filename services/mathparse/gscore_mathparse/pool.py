@@ -76,7 +76,7 @@ class _Worker:
         self._process: asyncio.subprocess.Process | None = None
 
     async def judge(self, pair: Pair) -> Verdict:
-        cpu_seconds: float | None = self._cpu_seconds
+        cpu_seconds = self._cpu_seconds
         crashed = False
         while True:
             try:
@@ -84,8 +84,8 @@ class _Worker:
             except (asyncio.IncompleteReadError, ConnectionError) as error:
                 over_limit = await self._reap() == -OVER_LIMIT
                 RESTARTS.labels("limit" if over_limit else "crash").inc()
-                if over_limit and cpu_seconds is not None:
-                    cpu_seconds = None  # asks for the steps and `exact` alone, which take linear time
+                if over_limit and cpu_seconds:
+                    cpu_seconds = 0  # asks again, for all but the comparison
                 elif crashed:
                     raise GscoreError("a maths worker crashed twice on one answer; see the log") from error
                 else:
@@ -97,7 +97,7 @@ class _Worker:
                 self._process.kill()
             await self._reap()
 
-    async def _ask(self, pair: Pair, cpu_seconds: float | None) -> Verdict:
+    async def _ask(self, pair: Pair, cpu_seconds: float) -> Verdict:
         if self._process is None:
             self._process = await asyncio.create_subprocess_exec(
                 sys.executable,

@@ -6,7 +6,7 @@ import struct
 
 HEADER = struct.Struct("!I")
 OVER_LIMIT = signal.SIGPROF
-"""The signal by which a worker dies when an answer takes too much time or memory."""
+"""The signal by which a worker dies when an answer takes too much time."""
 
 
 def frame(message: object) -> bytes:

@@ -5,8 +5,11 @@ import pickle
 import resource
 import signal
 import sys
+from functools import partial
 
+from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.judge import judge
+from gscore_mathparse.records import Reason
 from gscore_mathparse.wire import HEADER, OVER_LIMIT, frame
 
 MEMORY_BYTES = 512 * 2**20
@@ -24,15 +27,22 @@ def main() -> None:
     with contextlib.suppress(EOFError, pickle.UnpicklingError):  # the parent has gone
         while sys.stdin.buffer.read(HEADER.size):
             pair, cpu_seconds = pickle.load(sys.stdin.buffer)
-            # CPU time, unlike the clock, does not depend on how busy the machine is.
-            signal.setitimer(signal.ITIMER_PROF, cpu_seconds or 0)
-            try:
-                verdict = judge(pair, give_up=cpu_seconds is None)
-            except MemoryError:
-                signal.raise_signal(OVER_LIMIT)
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            verdict = judge(pair, partial(_compare_within, cpu_seconds))
             sys.stdout.buffer.write(frame(verdict))
             sys.stdout.buffer.flush()
+
+
+def _compare_within(cpu_seconds: float, reference: str, answer: str, question: str) -> Reason:
+    if not cpu_seconds:
+        return Reason.TOO_COMPLEX
+    # CPU time, unlike the clock, hardly depends on how busy the machine is.
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+    try:
+        return equivalence(reference, answer, question)
+    except MemoryError:
+        return Reason.TOO_COMPLEX
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 if __name__ == "__main__":

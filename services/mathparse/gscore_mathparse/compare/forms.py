@@ -127,13 +127,26 @@ def is_undone(node: Node) -> bool:
         return True
     if node.op in ("/", "^") and Symbol("i") in walk(node.args[1 if node.op == "/" else 0]):  # 1/i and (2i)^3
         return True
-    if node.op == "*" and sum(map(is_literal, node.args)) > 1:
+    if _has_unmultiplied_factors(node):
         return True
     if node.op == "+" and any(
         rational_value(apply("/", *two)) is not None for two in combinations(node.args, 2)
     ):
         return True
     return any(map(is_undone, node.args))
+
+
+def _has_unmultiplied_factors(node: Node) -> bool:
+    """True of `(2a)(3b)` and `√2·√3`."""
+    pending, factors = [node], []
+    while pending:
+        part = pending.pop()
+        if is_op(part, "*") and not is_literal(part):
+            pending += part.args
+        else:
+            factors.append(part)
+    indices = [part.args[1] for part in factors if is_op(part, "root") and not variables(part)]
+    return sum(map(is_literal, factors)) > 1 or len(set(indices)) < len(indices)
 
 
 def _multiplies_sums(node: Node) -> bool:
@@ -151,6 +164,8 @@ def _is_no_progress(reference: Node, answer: Node, task: Node) -> bool:
     if is_expanded(reference) and variables(reference) and _multiplies_sums(answer):
         return True
     if variables(answer) and any(not variables(part) and is_undone(part) for part in walk(answer)):
+        return True
+    if _has_unmultiplied_factors(answer) and not _has_unmultiplied_factors(reference):
         return True
     return _size(answer) >= _size(task) > _size(reference) + 2
 

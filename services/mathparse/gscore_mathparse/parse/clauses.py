@@ -23,7 +23,10 @@ _ASIDE = re.compile(
 _APPROXIMATELY = re.compile(r" ?(?:大?约|近似)")
 _CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上|解之?得|可得|从而|于是)")
 _PROSE = re.compile(rf"[{HAN}](?![^{{]*\}})")
-_ENDS_IN_UNIT = re.compile(rf"\d ?(?:{UNIT_NAMES}) ?$")
+_ENDS_IN_UNIT = re.compile(rf"(?:\d ?(?:{UNIT_NAMES})|∞) ?$")
+_DECIMAL, _FRACTION = r"-?\d+\.\d+", r"-?(?:\d+/\d+|\\frac[\d{} ]+)"
+# `0.5(1/2)` is one number spelt twice, and no product.
+_RESPELT = re.compile(rf"(?:[a-z] ?= ?)?(?:{_DECIMAL} *\|{_FRACTION}|{_FRACTION} *\|{_DECIMAL})")
 
 
 @dataclass(frozen=True)
@@ -87,12 +90,15 @@ def _without_remarks(text: str) -> tuple[str, tuple[str, ...]]:
         elif char in ")]" and opened is not None:
             before, inside = kept + text[resume:opened], text[opened + 1 : position].strip()
             unit = unit_at(inside)
-            is_unit = (
-                unit is not None and unit[1] == len(inside) and (len(inside) > 1 or not inside.isascii())
-            )
+            is_unit = unit is not None and unit[1] == len(inside)
             if is_unit and re.search(r"[\dπ}] ?$", before) and not re.fullmatch(r"[a-z]\^\d", inside):
                 kept, resume = before + inside, position + 1
-            elif _PROSE.search(inside) or re.search("[=≈<>≤≥≠∈]", inside) or _ENDS_IN_UNIT.search(before):
+            elif (
+                _PROSE.search(inside)
+                or re.search("[=≈<>≤≥≠∈]", inside)
+                or _ENDS_IN_UNIT.search(before)
+                or _RESPELT.fullmatch(f"{before}|{inside}")
+            ):
                 kept, resume = before, position + 1
                 remarks.append(inside)
             opened = None

@@ -13,7 +13,7 @@ from gscore_mathparse.parse.units import LATIN_NAMES, Unit, conversion, unit_at,
 
 _WORDS = {
     "many": r"有?(?:无数|无穷多|无限多|无穷)[个组]?(?:实数)?[解根]?",
-    "none": r"(?:无|没有|不存在)实?数?[解根]|空集|不存在|发散(?![到至于])",
+    "none": r"(?:无|没有|不存在)实?数?[解根]|空集|没有[满符].{1,3}的|不存在|发散(?![到至于])",
     "no": r"^(?:否|不是|不能|不够|不可以|不行)$",
     "yes": r"^(?:是的?|能|够|可以|存在|收敛)$",
 }
@@ -21,7 +21,7 @@ _WORD = re.compile("|".join(f"(?P<{meaning}>{pattern})" for meaning, pattern in 
 _PROSE = re.compile(rf"[{HAN}、?]")
 _EDGES = re.compile(r"[\s:]*(.*?)[\s:]*", re.DOTALL)
 _LATIN_UNIT = re.compile(
-    rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|=|\d+ ?[a-z]+$))"
+    rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|[={HAN}]|\d+ ?[a-z]+$))"
 )
 _LIST_WORD = re.compile(r"、|以及|[和与及]")
 _BRACED_POWER = re.compile(r"(?<=m) ?\^ ?\{ ?([23]) ?\}")
