@@ -68,7 +68,7 @@ def distinct_items(data: Path) -> Iterator[Item]:
 
 
 async def measure_capacity(target: Target, items: Iterator[Item], count: int) -> float:
-    """Returns the calls a second that the server can serve, at one item a call."""
+    """Returns the most items a second that the server was seen to serve."""
     heading(f"Items of law, {SMALL_MODEL}, cache off")
     async with gscore.AsyncClient(target.address, retry_seconds=0) as client:
         await client.score(itertools.islice(items, 8))
@@ -97,7 +97,7 @@ async def measure_capacity(target: Target, items: Iterator[Item], count: int) ->
             f"{bulk_seconds / seconds:.2f} of the batches' rate",
         )
         _latencies(f"{_CALLERS} callers", [each.seconds for each in outcomes])
-        return count / seconds
+        return count / min(seconds, bulk_seconds)
 
 
 async def overload(target: Target, items: Iterator[Item], capacity: float, seconds: int) -> list[Outcome]:

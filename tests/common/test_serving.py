@@ -31,19 +31,20 @@ async def succeed():
     return logs.request_id.get()
 
 
-@asynccontextmanager
-async def served(work=succeed, credentials=None, **endpoint):
+def service_doing(work):
     class Servicer(ngram_pb2_grpc.NgramServiceServicer):
         async def Info(self, request, context): ...
 
         async def Score(self, request, context):
             return pb.NgramServiceScoreResponse(signature=await work())
 
-    service = Service(
-        NAME, lambda server: ngram_pb2_grpc.add_NgramServiceServicer_to_server(Servicer(), server)
-    )
+    return Service(NAME, lambda server: ngram_pb2_grpc.add_NgramServiceServicer_to_server(Servicer(), server))
+
+
+@asynccontextmanager
+async def served(work=succeed, credentials=None, **endpoint):
     async with (
-        listening([service], Endpoint(**endpoint)) as address,
+        listening([service_doing(work)], Endpoint(**endpoint)) as address,
         channels.async_channel(address, credentials) as channel,
     ):
         yield channel
@@ -221,3 +222,25 @@ async def test_a_port_in_use_is_an_error_even_if_its_owner_would_share_it(settin
         with pytest.raises(errors.GscoreError, match=rf"{port}.* in use"):
             async with served(**{setting: port}):
                 pass
+
+
+@pytest.mark.parametrize("repeat", range(5))
+async def test_stopping_one_of_two_replicas_fails_no_call(repeat):
+    reached, stopped = asyncio.Event(), asyncio.Event()
+
+    async def note():
+        reached.set()
+        return "leaving"
+
+    async def keep_calling(channel):
+        while not stopped.is_set():
+            assert await call(channel)
+
+    async with listening([service_doing(succeed)], Endpoint()) as staying:
+        async with listening([service_doing(note)], Endpoint()) as leaving:
+            channel = channels.async_channel(f"ipv4:{staying},{leaving}")
+            callers = asyncio.gather(*(keep_calling(channel) for _ in range(8)))
+            await reached.wait()
+        stopped.set()
+        await callers
+        await channel.close()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Final
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -17,7 +16,6 @@ FEWEST_QUESTIONS = 2
 # The last digits of a mean could carry the scores of many questions.
 _DECIMALS = 4
 _LENGTH_STEP = 20
-_FIGURES: Final = ("gscore", "low", "high")
 
 
 @dataclass(frozen=True)
@@ -103,13 +101,12 @@ def _withhold(scores: pb.ModelScores) -> None:
     for category in scores.categories:
         subjects = [subject for subject in scores.subjects if subject.category == category.name]
         withheld += subjects if category in categories else _too_telling(subjects)
-    for group in withheld:
-        for name in _FIGURES:
-            group.ClearField(name)
     for group in (scores.overall, *scores.categories, *scores.subjects):
-        for name in _FIGURES:
-            if group.HasField(name):
-                setattr(group, name, round(getattr(group, name), _DECIMALS))
+        for field, value in group.ListFields():
+            if isinstance(value, float):
+                setattr(group, field.name, round(value, _DECIMALS))
+    for group in withheld:
+        group.CopyFrom(pb.GroupScore(name=group.name, category=group.category, questions=group.questions))
 
 
 def _too_telling(siblings: Sequence[pb.GroupScore]) -> list[pb.GroupScore]:
