@@ -1,11 +1,13 @@
 """The serving code that all four services share, around a servicer that does what a test tells it."""
 
 import asyncio
+import gc
 import io
 import json
 import logging
 import re
 import socket
+import weakref
 from contextlib import asynccontextmanager
 
 import grpc
@@ -244,3 +246,21 @@ async def test_stopping_one_of_two_replicas_fails_no_call(repeat):
         stopped.set()
         await callers
         await channel.close()
+
+
+async def test_a_refused_call_frees_its_memory_without_the_garbage_collector():
+    held = weakref.WeakSet()
+
+    async def refuse():
+        batch = asyncio.Event()
+        held.add(batch)
+        raise errors.OverloadedError("full")
+
+    gc.disable()
+    try:
+        async with served(refuse) as channel:
+            with pytest.raises(errors.OverloadedError):
+                await call(channel)
+        assert not held
+    finally:
+        gc.enable()

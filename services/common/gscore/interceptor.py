@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
+import traceback
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import grpc
@@ -55,16 +56,16 @@ class ServingInterceptor(grpc.aio.ServerInterceptor):
             return handler
         method = handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
 
-        async def argument(requests: AsyncIterator[Any]) -> Any:
-            return requests if handler.request_streaming else await self._receive(requests)
+        async def argument(context: Context) -> Any:
+            return _requests(context) if handler.request_streaming else await self._receive(context)
 
-        async def reply(requests: AsyncIterator[Any], context: Context) -> Any:
+        async def reply(_: object, context: Context) -> Any:
             async with self._serving(details.method, context):
-                return await method(await argument(requests), context)
+                return await method(await argument(context), context)
 
-        async def replies(requests: AsyncIterator[Any], context: Context) -> None:
+        async def replies(_: object, context: Context) -> None:
             async with self._serving(details.method, context):
-                responses = method(await argument(requests), context)
+                responses = method(await argument(context), context)
                 try:
                     async for response in responses:
                         await context.write(response)
@@ -77,10 +78,10 @@ class ServingInterceptor(grpc.aio.ServerInterceptor):
             return grpc.stream_stream_rpc_method_handler(replies, *codecs)
         return grpc.stream_unary_rpc_method_handler(reply, *codecs)
 
-    async def _receive(self, requests: AsyncIterator[Any]) -> Any:
+    async def _receive(self, context: Context) -> Any:
         try:
             async with self._receiving[current_caller.get().id], asyncio.timeout(RECEIVE_SECONDS):
-                return await anext(requests)
+                return await anext(_requests(context))
         except TimeoutError:
             raise DeadlineExceededError(f"the request did not arrive within {RECEIVE_SECONDS} s") from None
         except StopAsyncIteration:
@@ -100,7 +101,8 @@ class ServingInterceptor(grpc.aio.ServerInterceptor):
             current_caller.set(self._tokens.identify(metadata.get("authorization")))
             if self._calls > MAX_CALLS:
                 raise OverloadedError(f"the server is at its limit of {MAX_CALLS:,} calls; try again shortly")
-            yield
+            with forgetting_locals():
+                yield
         except asyncio.CancelledError:
             expired = context.time_remaining() == 0
             code = grpc.StatusCode.DEADLINE_EXCEEDED if expired else grpc.StatusCode.CANCELLED
@@ -125,6 +127,22 @@ class ServingInterceptor(grpc.aio.ServerInterceptor):
             REQUESTS.labels(service, method, code.name).inc()
             DURATION.labels(service, method).observe(seconds)
             logger.info("rpc", extra=logs.fields(method=path, code=code.name, seconds=round(seconds, 4)))
+
+
+@contextmanager
+def forgetting_locals() -> Iterator[None]:
+    """An error's frames hold the request, and often sit in a cycle that is not collected for a long time."""
+    try:
+        yield
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)
+        raise
+
+
+async def _requests(context: Context) -> AsyncIterator[Any]:
+    """gRPC's own iterator is a cycle, which would keep the last request in memory."""
+    while (request := await context.read()) is not grpc.aio.EOF:
+        yield request
 
 
 def _shortened(detail: str) -> str:

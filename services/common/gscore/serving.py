@@ -115,6 +115,8 @@ def _server(endpoint: Endpoint) -> grpc.aio.Server:
         # With port sharing on, a second server would silently take half of the first one's calls.
         ("grpc.so_reuseport", 0),
         ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+        # Windows would otherwise grow until whole messages are buffered for calls that are not yet read.
+        ("grpc.http2.bdp_probe", 0),
         # Clients ping during long calls; by default that would get them disconnected.
         ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
     ]

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gscore import logs
 from gscore.auth import Caller, current_caller, is_loopback
 from gscore.errors import GscoreError, OverloadedError, PermissionDeniedError, UnauthenticatedError
-from gscore.interceptor import DURATION_BUCKETS
+from gscore.interceptor import DURATION_BUCKETS, forgetting_locals
 from gscore.limits import MAX_CALLS
 from gscore.serving import Endpoint
 from gscore.status import status_of
@@ -90,7 +90,7 @@ class Guard:
                 return await self._app(scope, receive, send_with_headers)
             request.state.caller = self._identify(request)
             current_caller.set(request.state.caller)
-            with self._requests.holding():
+            with self._requests.holding(), forgetting_locals():
                 await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
