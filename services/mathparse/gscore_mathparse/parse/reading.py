@@ -43,7 +43,7 @@ class Reader:
         """Takes normalised texts."""
         texts = f"{reference},{answer}"
         units = (unit_at(texts, match.end()) for match in re.finditer(r"\d(?= ?(?:[一-鿿]|[a-z]{2}))", texts))
-        letters_are_units = bool(re.search(r"[\d}π] ?[mgsthL]", texts)) and any(
+        letters_are_units = bool(re.search(r"[\d}π] ?\(?[mgsthL]", texts)) and any(
             unit.is_measure
             for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
             if len(unit.name) > 1 or not unit.name.isascii()
