@@ -8,6 +8,8 @@ FROM ${BASE} AS venv
 # For builds behind a mirror. pip reads these, and they stay out of the final images.
 ARG PIP_INDEX_URL
 ARG PIP_FIND_LINKS
+# Not every builder passes an ARG on to later stages.
+ENV PIP_INDEX_URL=$PIP_INDEX_URL PIP_FIND_LINKS=$PIP_FIND_LINKS
 COPY constraints.txt /constraints.txt
 ENV PATH=/opt/gscore/bin:$PATH PIP_CONSTRAINT=/constraints.txt PIP_DISABLE_PIP_VERSION_CHECK=1
 RUN python3 -m venv /opt/gscore
