@@ -1,7 +1,9 @@
 """Finds a second, different answer in the remarks beside a first."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 from gscore_mathparse.compare.entries import compare_entries
 from gscore_mathparse.compare.formulas import approximates
@@ -50,12 +52,26 @@ def _offers_another(entry: Entry, remark: str, reference: Reading, reader: Reade
         match_entries(reference.entries, offers, question) in _SAME_VALUE for offers in readings
     ):
         return False
+    if not is_offer and _adds_up_to(entry, readings[0]):
+        return False
     is_alternative = is_offer or bool(_RESTATES.search(remark))
     return any(
         _competes(entry, offer, reader, is_offer=is_offer, is_alternative=is_alternative)
         and not _restates(entry, offer, reader)
         for offer in readings[0]
     )
+
+
+def _adds_up_to(entry: Entry, parts: Sequence[Entry]) -> bool:
+    """True of `42人（男生20人，女生22人）`, which breaks the answer down."""
+    trees = [
+        part.value.tree
+        for part in parts
+        if isinstance(part.value, Formula) and part.before and part.unit == entry.unit
+    ]
+    if not (isinstance(entry.value, Formula) and len(trees) == len(parts) > 1):
+        return False
+    return identical(entry.value.tree, reduce(partial(apply, "+"), trees))
 
 
 def _competes(entry: Entry, offer: Entry, reader: Reader, *, is_offer: bool, is_alternative: bool) -> bool:

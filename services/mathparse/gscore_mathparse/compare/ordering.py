@@ -26,7 +26,16 @@ def in_order(expected: Solution, given: Solution, question: Question) -> Solutio
     as_asked = (question.ask, *_FIXED_ORDERS, question.text, *_USUAL_ORDERS)
     if ranks := _ranks(given, as_asked):
         return [given[ranks.index(rank)] for rank in _ranks(expected, as_asked) or range(len(given))]
-    return given
+    return given[::-1] if _has_one_misplaced_label(expected, given, question) else given
+
+
+def _has_one_misplaced_label(expected: Solution, given: Solution, question: Question) -> bool:
+    """True of `妹妹30张，20张` where the question asks for 哥哥和妹妹."""
+    labels = [subject(entry)[:2].strip() for entry in given]
+    if len(labels) != 2 or all(labels) or not any(labels) or any(map(subject, expected)):
+        return False
+    first, second = map(re.escape, labels)
+    return bool(re.search(f"[和与、]{first}" if first else f"{second}.?[和与、]", question.ask))
 
 
 def _ranks(entries: Solution, texts: Sequence[str]) -> list[int] | None:

@@ -12,6 +12,8 @@ _DEGREE = apply("°", number(1))
 _PURE: dict[str, Node] = {"度": _DEGREE, "折": number(Fraction(1, 10)), "成": number(Fraction(1, 10))}
 _RADIANS = ("弧度", "rad")
 _ONE = number(1)
+# 度 is a degree Celsius only where the question speaks of temperature.
+_TEMPERATURE = re.compile("温|摄氏|℃|零[上下]|加热|冷却")
 
 
 def scales(reference: Unit | None, answer: Unit | None, question: Question) -> list[Node]:
@@ -19,6 +21,8 @@ def scales(reference: Unit | None, answer: Unit | None, question: Question) -> l
     if reference == answer:
         return [_ONE]
     ours, theirs = (unit if unit and unit.name not in _RADIANS else Unit() for unit in (reference, answer))
+    if {ours.name, theirs.name} == {"度", "摄氏度"} and question and not _TEMPERATURE.search(question.text):
+        return []
     if ours.name and theirs.name:
         ratio = _ratio(theirs, ours, question)
         return [number(ratio)] if ratio else []
