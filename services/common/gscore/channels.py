@@ -58,6 +58,10 @@ class _PassRequestId(grpc.aio.UnaryUnaryClientInterceptor):
         return await continuation(client_call_details, request)
 
 
+def blocking_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> grpc.Channel:
+    return grpc.secure_channel(target, tls, _OPTIONS) if tls else grpc.insecure_channel(target, _OPTIONS)
+
+
 def async_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> grpc.aio.Channel:
     interceptors = [_PassRequestId()]
     if tls:

@@ -8,13 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+import grpc
+
+from gscore import channels
 from gscore.calls import typed_errors
 from gscore.connection import Connection
 from gscore.errors import InvalidInputError, OverloadedError, UnavailableError
 from gscore.records import well_formed
 from gscore.v1 import evaluation_pb2 as pb
 from gscore.v1 import evaluation_pb2_grpc
+from gscore.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
+R = TypeVar("R")
 Upload = TypeVar("Upload", pb.RegisterQuestionSetRequest, pb.SubmitRequest)
 
 _PIECE_BYTES = 2**20
@@ -26,7 +31,7 @@ class EvaluationClient(Connection):
     async def register(self, name: str, file: str | Path, *, hidden: bool = True) -> pb.QuestionSet:
         first = pb.RegisterQuestionSetRequest(name=name, open=not hidden, file=_header(Path(file)))
         reply = await self._retrying(
-            lambda: self._stub.RegisterQuestionSet(_upload(first, Path(file)), **self._call_options)
+            lambda: self._send(lambda stub: stub.RegisterQuestionSet, _upload(first, Path(file)))
         )
         return reply.question_set
 
@@ -60,7 +65,7 @@ class EvaluationClient(Connection):
         )
         # A refusal is most likely the quota, which no quick retry will pass.
         reply = await self._retrying(
-            lambda: self._stub.Submit(_upload(first, Path(file)), **self._call_options),
+            lambda: self._send(lambda stub: stub.Submit, _upload(first, Path(file))),
             on_overload=False,
         )
         return reply.evaluation
@@ -127,7 +132,17 @@ class EvaluationClient(Connection):
 
     @property
     def _stub(self) -> "evaluation_pb2_grpc.EvaluationServiceAsyncStub":
-        return evaluation_pb2_grpc.EvaluationServiceStub(self._channel)
+        return EvaluationServiceStub(self._channel)
+
+    async def _send(
+        self,
+        method: Callable[[EvaluationServiceStub], "grpc.StreamUnaryMultiCallable[Upload, R]"],
+        requests: Iterator[Upload],
+    ) -> R:
+        """Uses blocking gRPC: if the server refuses an upload midway, grpc.aio may lose the reason."""
+        with channels.blocking_channel(self._target, self._credentials) as channel:
+            stub = EvaluationServiceStub(channel)
+            return await asyncio.to_thread(method(stub), requests, **self._call_options)
 
     async def _download(
         self,

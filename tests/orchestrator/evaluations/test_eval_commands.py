@@ -74,3 +74,12 @@ def test_a_nightly_run_starts_once_and_exits_as_it_ended(orchestrator, command, 
     assert "1 missing" in command("submit", name, tmp_path / "m.jsonl", "--wait", status=3)
     with pytest.raises(InvalidInputError, match="no such file"):
         command("submit", name, tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("size", [100, 3 * 2**20])
+def test_an_upload_that_is_refused_midway_always_says_why(command, tmp_path, size):
+    file = tmp_path / "large.csv"
+    file.write_bytes(b"x" * size)
+    for _ in range(30):
+        with pytest.raises(PermissionDeniedError, match="admin"):
+            command("register", "refused", file)
