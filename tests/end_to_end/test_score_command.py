@@ -134,8 +134,6 @@ def test_no_service_outlives_the_command(tmp_path, tiny_model, ending):
         env=environment(GSCORE_EMBEDDING_MODEL=tiny_model, GSCORE_CACHE_DIR=marker),
         stderr=subprocess.PIPE,
         text=True,
-        # A shell's background jobs inherit an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(lambda: len(processes_with(marker)) >= 5)
     command.send_signal(ending)

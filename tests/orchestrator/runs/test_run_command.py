@@ -125,19 +125,14 @@ def test_a_second_process_is_refused_and_an_interruption_says_how_to_go_on(api, 
     release = threading.Event()
     api.respond = lambda request: (request.number < 5 or release.wait()) and answer(request)
     command = arguments(api, tmp_path / "out", "--concurrency", 1, questions=unreferenced)
-    # A test run in the background ignores SIGINT, which its children would inherit.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with running(command, {}) as first:
-            api.wait_for_requests(6)
-            if stop == signal.SIGINT:
-                second = gscore(*command)
-                assert second.returncode == 2
-                assert "another gscore run is using" in second.stderr
-            first.send_signal(stop)
-            said = first.communicate(timeout=60)[1]
-    finally:
-        signal.signal(signal.SIGINT, inherited)
+    with running(command, {}) as first:
+        api.wait_for_requests(6)
+        if stop == signal.SIGINT:
+            second = gscore(*command)
+            assert second.returncode == 2
+            assert "another gscore run is using" in second.stderr
+        first.send_signal(stop)
+        said = first.communicate(timeout=60)[1]
         release.set()
     assert (first.returncode, len(api.requests)) == (128 + stop, 6)
     assert "m: 5/12" in said
