@@ -31,8 +31,8 @@ COPY --from=wheel /wheel /wheel
 RUN --mount=type=cache,target=/root/.cache/pip pip install "$(ls /wheel/*.whl)[mathparse]"
 
 FROM venv AS embedding-venv
-# Set it empty for CUDA: the torch in pip's own index is the CUDA build.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# The torch in pip's own index is the CUDA build. PyTorch's index of CPU builds gives a far smaller image.
+ARG TORCH_INDEX
 RUN --mount=type=cache,target=/root/.cache/pip \
     pip install --no-deps ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
 COPY --from=wheel /wheel /wheel

@@ -158,7 +158,6 @@ def test_a_large_number_in_env_stays_a_whole_number():
 def test_the_chart_follows_the_project():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
-    assert PRODUCTION["embedding"]["imageTag"] == f"{version}-cuda"
     assert yaml.safe_load((CHART / "values.yaml").read_text())["embedding"]["model"] == DEFAULT_MODEL
 
 

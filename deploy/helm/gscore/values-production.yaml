@@ -8,7 +8,6 @@ orchestrator:
   replicas: 2
 
 embedding:
-  imageTag: 0.1.0-cuda
   gpus: 1
   modelClaim: gscore-models
   autoscaling:
