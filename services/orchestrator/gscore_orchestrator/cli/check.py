@@ -42,7 +42,7 @@ async def _check(file: Path, question_file: Path | None, settings: ScoringSettin
         problems = Problems()
         counts = count_answers(InputFile.at(file), problems)
         problems.raise_if_any()
-        _show([f"{model}: {count:,} answers" for model, count in counts.items()])
+        _show([f"{model}: {_counted(count, 'answer')}" for model, count in counts.items()])
         _show(["No problems found. Add --questions to check that each answer has its question."])
         return
     answer_files = [file] if has_answers or question_file else []
@@ -58,7 +58,8 @@ def _describe_questions(questions: Sequence[Question]) -> list[str]:
     types = Counter(question.type for question in questions)
     subjects = {question.subject for question in questions}
     return [
-        f"{len(questions):,} questions, {len(subjects):,} subjects, {len(categories):,} categories",
+        f"{_counted(len(questions), 'question')}, {_counted(len(subjects), 'subject')}, "
+        + _counted(len(categories), "category", "categories"),
         f"Categories: {', '.join(f'{name} {count:,}' for name, count in categories.items())}",
         f"Types: {', '.join(f'{name} {count:,}' for name, count in types.items())}",
         f"With a reference: {sum(question.has_reference for question in questions):,}",
@@ -69,8 +70,12 @@ def _describe_answers(questions: Sequence[Question], answers: AnswerSheet) -> li
     lines = []
     for model in answers.models:
         missing = sum(answers.status(model, question.key) is Status.MISSING for question in questions)
-        lines.append(f"{model}: {len(questions) - missing:,} answers, {missing:,} missing")
+        lines.append(f"{model}: {_counted(len(questions) - missing, 'answer')}, {missing:,} missing")
     return lines
+
+
+def _counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def _show(lines: list[str]) -> None:
