@@ -80,9 +80,8 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS | {logs.REQUEST_ID_HEADER: request_id})
             await send(message)
 
-        if (
-            scope["path"] == HEALTH_PATH
-        ):  # A probe names the pod by its address, and must pass under any load.
+        # A probe names the pod by its address, and must pass under any load.
+        if scope["path"] == HEALTH_PATH:
             return await self._app(scope, receive, send_with_headers)
         try:
             self._check_site(request)
