@@ -1,6 +1,7 @@
 """How the model's work is laid over the device."""
 
 import ctypes
+import os
 import platform
 from dataclasses import dataclass
 
@@ -33,6 +34,15 @@ def lanes_for(device: torch.device, cpus: int, batch_tokens: int | None = None) 
 def limit_this_thread(threads: int) -> None:
     torch.get_num_threads()  # a thread's first call resets its limit to the one that any thread set last
     torch.set_num_threads(threads)
+
+
+def keep_no_kernels() -> None:
+    """oneDNN keeps a kernel for each shape of batch, and few batches share one, so memory would creep up.
+
+    Both of its caches read their size when the model first runs.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
 
 
 def keep_freed_memory() -> None:

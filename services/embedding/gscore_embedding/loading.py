@@ -16,7 +16,7 @@ from gscore.cpus import available_cpus
 from gscore.errors import GscoreError, InvalidInputError
 from gscore_embedding.encoder import Encoder
 from gscore_embedding.fingerprint import fingerprint, used_weights
-from gscore_embedding.lanes import limit_this_thread
+from gscore_embedding.lanes import keep_no_kernels, limit_this_thread
 from gscore_embedding.precision import with_precision
 from gscore_embedding.settings import EmbeddingSettings
 from gscore_embedding.tokeniser import Tokeniser
@@ -27,6 +27,7 @@ _HUB_TIMEOUT_SECONDS = 15
 
 
 def load_encoder(settings: EmbeddingSettings) -> Encoder:
+    keep_no_kernels()
     device = _device(settings.embedding_device)
     limit_this_thread(available_cpus())
     _quieten_libraries()
