@@ -16,7 +16,7 @@ from gscore_ngram.pairs import Pair, Scores
 from gscore_ngram.pool import open_pool
 
 SAME = [Pair("电阻", "电阻")]
-PERFECT = [Scores(1, 1, 1)]
+PERFECT = [Scores(1, 1, 1, 1)]
 HOLD_A_POOL = """
 import asyncio, signal
 from gscore_ngram.pool import open_pool, Pair

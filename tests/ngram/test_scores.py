@@ -60,13 +60,13 @@ def test_repeated_ngrams_are_clipped(answer, reference):
 
 @given(texts.filter(str.strip))
 def test_a_text_scores_1_against_itself(segmenter, text):
-    assert score([Pair(text, text)], segmenter) == [Scores(1, 1, 1)]
+    assert score([Pair(text, text)], segmenter) == [Scores(1, 1, 1, 1)]
 
 
 @pytest.mark.parametrize("answer", ["", " \n"])
 @pytest.mark.parametrize("reference", ["", " \n", "电", "电阻的单位"])
 def test_an_empty_answer_scores_0(segmenter, answer, reference):
-    assert score([Pair(answer, reference)], segmenter) == [Scores(0, 0, 0)]
+    assert score([Pair(answer, reference)], segmenter) == [Scores(0, 0, 0, 0)]
 
 
 @settings(max_examples=300)

@@ -45,12 +45,13 @@ async def test_chrf_only_leaves_out_the_word_scores(channel):
     first, second = (await call(channel, [steps, {"answer": "", "reference": REFERENCE}])).scores
     assert round(first.chrf, 4) == 0.6708
     assert [field.name for field, _ in first.ListFields()] == ["chrf"]
-    assert [value for _, value in second.ListFields()] == [0, 0, 0]
+    assert [value for _, value in second.ListFields()] == [0, 0, 0, 0]
 
 
 async def test_signature(channel):
     info = await ngram_pb2_grpc.NgramServiceStub(channel).Info(ngram_pb2.NgramServiceInfoRequest())
     assert info.signature == (await call(channel, [])).signature == "words:jieba-0.42.1"
+    assert info.coverage_signature == (await call(channel, [])).coverage_signature == "coverage:1"
 
 
 @pytest.mark.parametrize("name", ["law", "gaokao-text"])

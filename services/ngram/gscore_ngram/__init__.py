@@ -1,1 +1,1 @@
-"""The ngram service: BLEU-4, ROUGE-2 and chrF of text pairs."""
+"""The ngram service: BLEU-4, ROUGE-2, chrF and coverage of text pairs."""

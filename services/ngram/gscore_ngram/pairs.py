@@ -7,13 +7,15 @@ class Pair(NamedTuple):
     answer: str
     reference: str
     chrf_only: bool = False
+    question: str = ""
 
     @property
     def characters(self) -> int:
-        return len(self.answer) + len(self.reference)
+        return len(self.answer) + len(self.reference) + len(self.question)
 
 
 class Scores(NamedTuple):
     chrf: float
     bleu4: float | None = None
     rouge2: float | None = None
+    coverage: float | None = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gscore_ngram import metrics
 from gscore_ngram.counts import count_characters, count_words
+from gscore_ngram.coverage import coverage
 from gscore_ngram.pairs import Pair, Scores
 from gscore_ngram.words import Segmenter
 
@@ -18,7 +19,8 @@ def score(pairs: Sequence[Pair], segmenter: Segmenter) -> list[Scores]:
         [segmenter.words(pair.reference) for pair in segmented],
         metrics.WORD_ORDERS,
     )
-    word_scores = zip(metrics.bleu4(words).tolist(), metrics.rouge2(words).tolist(), strict=True)
+    coverages = [coverage(pair.answer, pair.reference, pair.question) for pair in segmented]
+    word_scores = zip(metrics.bleu4(words).tolist(), metrics.rouge2(words).tolist(), coverages, strict=True)
     return [
         Scores(chrf) if pair.chrf_only else Scores(chrf, *next(word_scores))
         for pair, chrf in zip(pairs, metrics.chrf(characters).tolist(), strict=True)

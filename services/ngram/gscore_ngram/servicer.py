@@ -13,6 +13,9 @@ from gscore.v1 import ngram_pb2, ngram_pb2_grpc
 from gscore_ngram.pairs import Pair
 from gscore_ngram.pool import Pool, open_pool
 
+# Raise the number with any change that can alter a coverage.
+COVERAGE_SIGNATURE = "coverage:1"
+
 
 class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
     def __init__(self, pool: Pool) -> None:
@@ -22,17 +25,21 @@ class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
     async def Info(
         self, request: ngram_pb2.NgramServiceInfoRequest, context: Context
     ) -> ngram_pb2.NgramServiceInfoResponse:
-        return ngram_pb2.NgramServiceInfoResponse(signature=self._signature)
+        return ngram_pb2.NgramServiceInfoResponse(
+            signature=self._signature, coverage_signature=COVERAGE_SIGNATURE
+        )
 
     async def Score(
         self, request: ngram_pb2.NgramServiceScoreRequest, context: Context
     ) -> ngram_pb2.NgramServiceScoreResponse:
         check_batch(request.pairs)
-        pairs = [Pair(pair.answer, pair.reference, pair.chrf_only) for pair in request.pairs]
-        check_texts(text for pair in pairs for text in (pair.answer, pair.reference))
-        response = ngram_pb2.NgramServiceScoreResponse(signature=self._signature)
+        pairs = [Pair(pair.answer, pair.reference, pair.chrf_only, pair.question) for pair in request.pairs]
+        check_texts(text for pair in pairs for text in (pair.answer, pair.reference, pair.question))
+        response = ngram_pb2.NgramServiceScoreResponse(
+            signature=self._signature, coverage_signature=COVERAGE_SIGNATURE
+        )
         for scores in await self._pool.score(pairs):
-            response.scores.add(bleu4=scores.bleu4, rouge2=scores.rouge2, chrf=scores.chrf)
+            response.scores.add(**scores._asdict())
         return response
 
 

@@ -42,16 +42,20 @@ class NgramServiceInfoResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SIGNATURE_FIELD_NUMBER: _builtins.int
+    COVERAGE_SIGNATURE_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
-    """"words:jieba-VERSION"."""
+    """Gscore's parts: "words:jieba-VERSION"."""
+    coverage_signature: _builtins.str
+    """Coverage: "coverage:VERSION"."""
     def __init__(
         self,
         *,
         signature: _builtins.str = ...,
+        coverage_signature: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage_signature", b"coverage_signature", "signature", b"signature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -66,20 +70,24 @@ class NgramPair(_message.Message):
     ANSWER_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     CHRF_ONLY_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
     reference: _builtins.str
     chrf_only: _builtins.bool
-    """Skips segmentation and the two word metrics, as for the steps of a solution."""
+    """Skips segmentation, the two word metrics and coverage, as for the steps of a solution."""
+    question: _builtins.str
+    """What was asked, without a prompt template. Only coverage reads it; it may be empty."""
     def __init__(
         self,
         *,
         answer: _builtins.str = ...,
         reference: _builtins.str = ...,
         chrf_only: _builtins.bool = ...,
+        question: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chrf_only", b"chrf_only", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chrf_only", b"chrf_only", "question", b"question", "reference", b"reference"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -94,32 +102,40 @@ class NgramScores(_message.Message):
     BLEU4_FIELD_NUMBER: _builtins.int
     ROUGE2_FIELD_NUMBER: _builtins.int
     CHRF_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
     bleu4: _builtins.float
     """Absent with chrf_only."""
     rouge2: _builtins.float
     """Absent with chrf_only."""
     chrf: _builtins.float
+    coverage: _builtins.float
+    """How much of what the reference adds to the question the answer states. Absent with chrf_only."""
     def __init__(
         self,
         *,
         bleu4: _builtins.float | None = ...,
         rouge2: _builtins.float | None = ...,
         chrf: _builtins.float | None = ...,
+        coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4", "_chrf", b"_chrf", "_rouge2", b"_rouge2", "bleu4", b"bleu4", "chrf", b"chrf", "rouge2", b"rouge2"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4", "_chrf", b"_chrf", "_coverage", b"_coverage", "_rouge2", b"_rouge2", "bleu4", b"bleu4", "chrf", b"chrf", "coverage", b"coverage", "rouge2", b"rouge2"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4", "_chrf", b"_chrf", "_rouge2", b"_rouge2", "bleu4", b"bleu4", "chrf", b"chrf", "rouge2", b"rouge2"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4", "_chrf", b"_chrf", "_coverage", b"_coverage", "_rouge2", b"_rouge2", "bleu4", b"bleu4", "chrf", b"chrf", "coverage", b"coverage", "rouge2", b"rouge2"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bleu4: _TypeAlias = _typing.Literal["bleu4"]  # noqa: Y015
     _WhichOneofArgType__bleu4: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4"]  # noqa: Y015
     _WhichOneofReturnType__chrf: _TypeAlias = _typing.Literal["chrf"]  # noqa: Y015
     _WhichOneofArgType__chrf: _TypeAlias = _typing.Literal["_chrf", b"_chrf"]  # noqa: Y015
+    _WhichOneofReturnType__coverage: _TypeAlias = _typing.Literal["coverage"]  # noqa: Y015
+    _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
     _WhichOneofReturnType__rouge2: _TypeAlias = _typing.Literal["rouge2"]  # noqa: Y015
     _WhichOneofArgType__rouge2: _TypeAlias = _typing.Literal["_rouge2", b"_rouge2"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bleu4) -> _WhichOneofReturnType__bleu4 | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__chrf) -> _WhichOneofReturnType__chrf | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rouge2) -> _WhichOneofReturnType__rouge2 | None: ...
 
@@ -155,7 +171,10 @@ class NgramServiceScoreResponse(_message.Message):
 
     SCORES_FIELD_NUMBER: _builtins.int
     SIGNATURE_FIELD_NUMBER: _builtins.int
+    COVERAGE_SIGNATURE_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
+    """As in Info."""
+    coverage_signature: _builtins.str
     """As in Info."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___NgramScores]:
@@ -166,10 +185,11 @@ class NgramServiceScoreResponse(_message.Message):
         *,
         scores: _abc.Iterable[Global___NgramScores] | None = ...,
         signature: _builtins.str = ...,
+        coverage_signature: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage_signature", b"coverage_signature", "scores", b"scores", "signature", b"signature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class NgramServiceStub:
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs.
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class NgramServiceStub:
 
 
 class NgramServiceServicer:
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs.
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs.
     """
 
     def Info(self, request, context):
@@ -87,7 +87,7 @@ def add_NgramServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class NgramService:
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs.
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs.
     """
 
     @staticmethod

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class NgramServiceStub:
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs."""
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -40,7 +40,7 @@ class NgramServiceStub:
 
 @_typing.type_check_only
 class NgramServiceAsyncStub(NgramServiceStub):
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs."""
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Info: _aio.UnaryUnaryMultiCallable[_ngram_pb2.NgramServiceInfoRequest, _ngram_pb2.NgramServiceInfoResponse]  # type: ignore[assignment]
@@ -49,7 +49,7 @@ class NgramServiceAsyncStub(NgramServiceStub):
     """Scores a batch."""
 
 class NgramServiceServicer(metaclass=_abc_1.ABCMeta):
-    """BLEU-4, ROUGE-2 and chrF of Chinese text pairs."""
+    """BLEU-4, ROUGE-2, chrF and coverage of Chinese text pairs."""
 
     @_abc_1.abstractmethod
     def Info(
