@@ -15,7 +15,7 @@ from gscore.errors import OverloadedError
 from gscore_embedding.admission import Admission
 from gscore_embedding.batcher import open_batcher
 from gscore_embedding.lanes import Lanes, lanes_for
-from gscore_embedding.window_queue import WindowQueue
+from gscore_embedding.window_queue import WindowQueue, Work
 from gscore_embedding.windows import TOKEN, token_count
 
 
@@ -74,14 +74,14 @@ def numbers_of(vectors):
 )
 def test_each_wanted_window_leaves_the_queue_once_within_the_budget(jobs, budget, withdrawn):
     queue = WindowQueue(budget, special_tokens=2)
-    added = [queue.add(job) for job in jobs]
+    added = [queue.add(map(Work.of, job)) for job in jobs]
     for job in added[:withdrawn]:
         queue.withdraw(job)
     wanted = set().union(*jobs[withdrawn:])
     assert queued_tokens() == sum(map(token_count, wanted))
     taken = []
     while queue:
-        batch = queue.take_batch()
+        batch = [work.tokens for work in queue.take_batch()]
         lengths = [token_count(each) + 2 for each in batch]
         assert len(batch) == 1 or max(lengths) * len(batch) <= budget
         assert max(lengths) * len(batch) - sum(lengths) <= budget / 16
@@ -92,9 +92,9 @@ def test_each_wanted_window_leaves_the_queue_once_within_the_budget(jobs, budget
 
 def test_a_stream_of_small_jobs_cannot_starve_a_large_one():
     queue = WindowQueue(40, special_tokens=0)
-    large = queue.add(windows(range(20), length=40))
+    large = queue.add(map(Work.of, windows(range(20), length=40)))
     for number in range(40):
-        queue.add([window(number, length=3)])
+        queue.add([Work.of(window(number, length=3))])
         queue.take_batch()
     assert not large.windows
     while queue:
@@ -109,6 +109,16 @@ async def test_concurrent_requests_share_batches_and_windows():
         model.may_run.set()
         assert [numbers_of(await task) for task in (first, second, late)] == [[1, 2], [2, 3, 4], [4]]
     assert (len(model.batches), model.seen) == (1, [1, 2, 3, 4])
+
+
+async def test_another_scope_shares_neither_running_nor_waiting_windows():
+    model = Model()
+    async with running(model, windows(range(8))) as (batcher, first):
+        other = asyncio.create_task(batcher.embed(windows(range(8)), "hidden"))
+        await asyncio.sleep(0)
+        model.may_run.set()
+        assert numbers_of(await first) == numbers_of(await other) == list(range(8))
+    assert model.seen == sorted([*range(8)] * 2)
 
 
 async def test_a_small_request_overtakes_a_bulk_job_even_for_a_window_they_share():

@@ -112,6 +112,18 @@ async def test_a_text_is_embedded_once_across_pairs_and_restarts(settings_for):
     assert await tokens_encoded([("欧姆", REFERENCE)], embedding_precision="float16") == 2 + len(REFERENCE)
 
 
+async def test_each_scope_embeds_a_text_for_itself(channel):
+    replies, encoded = [], []
+    for scope in ("hidden", "", "other", "hidden", ""):
+        before = metric("encoded_tokens_total")
+        replies.append(
+            await call(channel, pairs=[{"answer": ANSWER, "reference": REFERENCE}], cache_scope=scope)
+        )
+        encoded.append(metric("encoded_tokens_total") - before)
+    assert encoded == [len(ANSWER + REFERENCE)] * 3 + [0, 0]
+    assert all(reply == replies[0] for reply in replies)
+
+
 async def test_info_and_replies_carry_the_signature(channel):
     described = await info(channel)
     assert (described.device, described.precision) == ("cpu", "float32")

@@ -10,7 +10,7 @@ from traceback import clear_frames
 from prometheus_client import Counter
 
 from gscore_embedding.lanes import Lanes, limit_this_thread
-from gscore_embedding.window_queue import WindowQueue
+from gscore_embedding.window_queue import WindowQueue, Work
 from gscore_embedding.windows import Vectors, Window, token_count
 
 TOKENS = Counter("gscore_embedding_encoded_tokens", "Text tokens sent through the model.")
@@ -39,12 +39,13 @@ class Batcher:
     def __init__(self, encode: Encode, queue: WindowQueue) -> None:
         self._encode = encode
         self._queue = queue
-        self._slots: dict[Window, _Slot] = {}
+        self._slots: dict[Work, _Slot] = {}
         self._work_arrived = asyncio.Event()
 
-    async def embed(self, windows: Iterable[Window]) -> dict[Window, Vectors]:
+    async def embed(self, windows: Iterable[Window], scope: str = "") -> dict[Window, Vectors]:
         """The vector of each window. Cancelling drops the work that no other request needs."""
-        slots = {window: self._slots.setdefault(window, _Slot()) for window in windows}
+        wanted = (Work.of(window, scope) for window in windows)
+        slots = {window: self._slots.setdefault(window, _Slot()) for window in wanted}
         missing = sum(slot.vector is None for slot in slots.values())
         request = _Request(missing, asyncio.get_running_loop().create_future())
         for slot in slots.values():
@@ -54,7 +55,7 @@ class Batcher:
         try:
             if missing:
                 await request.done
-            return {window: slot.vector for window, slot in slots.items() if slot.vector is not None}
+            return {window.tokens: slot.vector for window, slot in slots.items() if slot.vector is not None}
         finally:
             self._queue.withdraw(job)
             for window, slot in slots.items():
@@ -72,12 +73,12 @@ class Batcher:
                 slot.started = True
             await self._run(list(batch.items()), thread)
 
-    async def _run(self, batch: list[tuple[Window, _Slot]], thread: Executor) -> None:
+    async def _run(self, batch: list[tuple[Work, _Slot]], thread: Executor) -> None:
         """A batch that fails is halved, which cures a lack of memory and isolates a bad window."""
         batch = [(window, slot) for window, slot in batch if slot.requests]
         if not batch:
             return
-        windows = [window for window, _ in batch]
+        windows = [window.tokens for window, _ in batch]
         outcome = await asyncio.get_running_loop().run_in_executor(thread, self._attempt, windows)
         if not isinstance(outcome, Exception):
             for (_, slot), vector in zip(batch, outcome, strict=True):
@@ -102,7 +103,7 @@ class Batcher:
         PADDING.inc(max(lengths) * len(lengths) - sum(lengths))
         return vectors
 
-    def _fail(self, window: Window, slot: _Slot, error: Exception) -> None:
+    def _fail(self, window: Work, slot: _Slot, error: Exception) -> None:
         if self._slots.get(window) is slot:
             del self._slots[window]  # a later request tries afresh
         for request in slot.requests:

@@ -1,12 +1,13 @@
 """Texts' vectors on disk, in a SQLite file that several processes may share."""
 
 import hashlib
+import json
 import logging
 import sqlite3
 import struct
 import threading
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -47,11 +48,11 @@ class VectorCache:
     def __init__(self, folder: Path, max_bytes: int, namespace: str) -> None:
         self._path = folder / FILE_NAME
         self._max_bytes = max_bytes
-        self._namespace = hashlib.sha256(namespace.encode()).digest()
+        self._namespace = namespace
         self._lock = threading.Lock()  # SQLite would have this process's threads poll for each other
         self._has_warned = False
 
-    def get(self, texts: Sequence[str]) -> dict[str, Embedding]:
+    def get(self, texts: Sequence[str], scope: str = "") -> dict[str, Embedding]:
         found: dict[str, Embedding] = {}
         if not (self._max_bytes and texts):
             return found
@@ -61,23 +62,21 @@ class VectorCache:
                 "SELECT ((SELECT min(age) FROM vectors) + (SELECT max(age) FROM vectors)) / 2"
             ).fetchone()
             is_filling = _used_bytes(database) > self._max_bytes / 2
-            for text in texts:
-                key = self._key(text)
+            for key, text in self._keyed(texts, scope).items():
                 row = database.execute("SELECT age, value FROM vectors WHERE key = ?", (key,)).fetchone()
                 if row and (embedding := _unpack(key, row[1])):
                     found[text] = embedding
                     if is_filling and row[0] <= middle:
                         ageing[text] = embedding
-        self.put(ageing)  # so that what is in use, such as references, outlives what is not
+        self.put(ageing, scope)  # so that what is in use, such as references, outlives what is not
         HITS.inc(len(found))
         MISSES.inc(len(texts) - len(found))
         return found
 
-    def put(self, embeddings: Mapping[str, Embedding]) -> None:
+    def put(self, embeddings: Mapping[str, Embedding], scope: str = "") -> None:
         if not (self._max_bytes and embeddings):
             return
-        keyed = {self._key(text): embedding for text, embedding in embeddings.items()}
-        rows = [(key, _pack(key, embedding)) for key, embedding in keyed.items()]
+        rows = [(key, _pack(key, embeddings[text])) for key, text in self._keyed(embeddings, scope).items()]
         with self._surviving(), self._transaction() as database:
             database.executemany(
                 "INSERT OR REPLACE INTO vectors (key, value) VALUES (?, ?)",
@@ -87,8 +86,10 @@ class VectorCache:
             while _used_bytes(database) > self._max_bytes and database.execute(evict).rowcount:
                 pass
 
-    def _key(self, text: str) -> bytes:
-        return hashlib.sha256(self._namespace + text.encode()).digest()
+    def _keyed(self, texts: Iterable[str], scope: str) -> dict[bytes, str]:
+        # No scope reaches the rows that were keyed without one, which may be of hidden references.
+        prefix = hashlib.sha256(json.dumps([self._namespace, scope]).encode()).digest()
+        return {hashlib.sha256(prefix + text.encode()).digest(): text for text in texts}
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -29,25 +30,27 @@ class Engine:
     cache: VectorCache
     batcher: Batcher
 
-    async def similarities(self, pairs: Sequence[Pair], aggregation: Aggregation) -> list[float]:
+    async def similarities(self, pairs: Sequence[Pair], aggregation: Aggregation, scope: str) -> list[float]:
         texts = list(dict.fromkeys(text for pair in pairs if _evident(pair) is None for text in pair))
         with self.admission.hold(sum(map(len, texts))):
-            embeddings = await self._embed(texts)
+            embeddings = await self._embed(texts, scope)
             return await asyncio.to_thread(_compare, pairs, embeddings, aggregation)
 
-    async def _embed(self, texts: list[str]) -> dict[str, Embedding]:
-        cached, uncached = await asyncio.to_thread(self._look_up, texts)
+    async def _embed(self, texts: list[str], scope: str) -> dict[str, Embedding]:
+        cached, uncached = await asyncio.to_thread(self._look_up, texts, scope)
         if not uncached:
             return cached
-        vectors = await self.batcher.embed(window for windows in uncached.values() for window in windows)
-        return cached | await asyncio.to_thread(self._store, uncached, vectors)
+        vectors = await self.batcher.embed(chain.from_iterable(uncached.values()), scope)
+        return cached | await asyncio.to_thread(self._store, uncached, vectors, scope)
 
-    def _look_up(self, texts: list[str]) -> tuple[dict[str, Embedding], dict[str, list[Window]]]:
-        cached = self.cache.get(texts)
+    def _look_up(self, texts: list[str], scope: str) -> tuple[dict[str, Embedding], dict[str, list[Window]]]:
+        cached = self.cache.get(texts, scope)
         missing = [text for text in texts if text not in cached]
         return cached, dict(zip(missing, self.encoder.tokeniser.windows(missing), strict=True))
 
-    def _store(self, texts: dict[str, list[Window]], vectors: dict[Window, Vectors]) -> dict[str, Embedding]:
+    def _store(
+        self, texts: dict[str, list[Window]], vectors: dict[Window, Vectors], scope: str
+    ) -> dict[str, Embedding]:
         embeddings = {
             text: Embedding(
                 np.array([vectors[window] for window in windows])
@@ -57,7 +60,7 @@ class Engine:
             )
             for text, windows in texts.items()
         }
-        self.cache.put(embeddings)
+        self.cache.put(embeddings, scope)
         return embeddings
 
 

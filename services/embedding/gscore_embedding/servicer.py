@@ -47,7 +47,9 @@ class EmbeddingServicer(embedding_pb2_grpc.EmbeddingServiceServicer):
         if request.aggregation not in _AGGREGATIONS:
             raise InvalidInputError(f"unknown window aggregation {request.aggregation}")
         return embedding_pb2.EmbeddingServiceSimilarityResponse(
-            similarities=await self._engine.similarities(pairs, _AGGREGATIONS[request.aggregation]),
+            similarities=await self._engine.similarities(
+                pairs, _AGGREGATIONS[request.aggregation], request.cache_scope
+            ),
             signature=self._engine.encoder.signature,
         )
 

@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
+from operator import attrgetter
+from typing import NamedTuple, Self
 
 from prometheus_client import Gauge
 
@@ -16,11 +18,26 @@ QUEUED_TOKENS = Gauge("gscore_embedding_queued_tokens", "Text tokens that wait f
 _PADDING_SHARE = 1 / 16
 
 
+class Work(NamedTuple):
+    """A window to encode, ordered by length. Equal windows are the same work only within one scope."""
+
+    length: int
+    tokens: Window
+    scope: str
+
+    @classmethod
+    def of(cls, window: Window, scope: str = "") -> Self:
+        return cls(token_count(window), window, scope)
+
+
+_length = attrgetter("length")
+
+
 @dataclass(eq=False)
 class Job:
     """The windows of one request that are still in the queue, shortest first."""
 
-    windows: list[Window] = field(default_factory=list)
+    windows: list[Work] = field(default_factory=list)
 
 
 class WindowQueue:
@@ -28,17 +45,17 @@ class WindowQueue:
         self._batch_tokens = batch_tokens
         self._special_tokens = special_tokens
         self._jobs: dict[Job, None] = {}  # oldest first
-        self._wanted_by: dict[Window, list[Job]] = {}
+        self._wanted_by: dict[Work, list[Job]] = {}
         # The smallest job goes first so that it does not wait, and the oldest so that it cannot starve.
         self._leaders = cycle((self._smallest, self._oldest))
 
     def __bool__(self) -> bool:
         return bool(self._jobs)
 
-    def add(self, windows: Iterable[Window]) -> Job:
+    def add(self, windows: Iterable[Work]) -> Job:
         """Takes distinct windows. One that several jobs want goes when the first of them gets to it."""
-        job = Job(sorted(windows, key=_order))
-        QUEUED_TOKENS.inc(sum(token_count(window) for window in job.windows if window not in self._wanted_by))
+        job = Job(sorted(windows))
+        QUEUED_TOKENS.inc(sum(window.length for window in job.windows if window not in self._wanted_by))
         for window in job.windows:
             self._wanted_by.setdefault(window, []).append(job)
         if job.windows:
@@ -52,34 +69,34 @@ class WindowQueue:
             self._wanted_by[window].remove(job)
             if not self._wanted_by[window]:
                 del self._wanted_by[window]
-                dropped += token_count(window)
+                dropped += window.length
         QUEUED_TOKENS.dec(dropped)
         job.windows.clear()
         self._jobs.pop(job, None)
 
-    def take_batch(self) -> list[Window]:
+    def take_batch(self) -> list[Work]:
         """The leading job's longest window, and those of any job that come closest to it in length."""
         leader = next(self._leaders)()
         longest = leader.windows[-1]
-        rows = self._batch_tokens // (token_count(longest) + self._special_tokens)
+        rows = self._batch_tokens // (longest.length + self._special_tokens)
         jobs = [leader, *(job for job in self._jobs if job is not leader)]
         batch = {longest: None}
         padding = 0
-        for window in heapq.merge(*(_down_from(job, longest) for job in jobs), key=len, reverse=True):
+        for window in heapq.merge(*(_down_from(job, longest) for job in jobs), key=_length, reverse=True):
             if window in batch:
                 continue
-            padding += token_count(longest) - token_count(window)
+            padding += longest.length - window.length
             if len(batch) >= rows or padding > self._batch_tokens * _PADDING_SHARE:
                 break
             batch[window] = None
         for window in batch:
             self._remove(window)
-        QUEUED_TOKENS.dec(sum(map(token_count, batch)))
+        QUEUED_TOKENS.dec(sum(map(_length, batch)))
         return list(batch)
 
-    def _remove(self, window: Window) -> None:
+    def _remove(self, window: Work) -> None:
         for job in self._wanted_by.pop(window):
-            del job.windows[bisect_right(job.windows, _order(window), key=_order) - 1]
+            del job.windows[bisect_right(job.windows, window) - 1]
             if not job.windows:
                 del self._jobs[job]
 
@@ -90,10 +107,6 @@ class WindowQueue:
         return next(iter(self._jobs))
 
 
-def _order(window: Window) -> tuple[int, Window]:
-    return len(window), window
-
-
-def _down_from(job: Job, longest: Window) -> Iterator[Window]:
-    for index in reversed(range(bisect_right(job.windows, len(longest), key=len))):
+def _down_from(job: Job, longest: Work) -> Iterator[Work]:
+    for index in reversed(range(bisect_right(job.windows, longest.length, key=_length))):
         yield job.windows[index]

@@ -122,7 +122,12 @@ class EmbeddingServiceSimilarityRequest(_message.Message):
 
     PAIRS_FIELD_NUMBER: _builtins.int
     AGGREGATION_FIELD_NUMBER: _builtins.int
+    CACHE_SCOPE_FIELD_NUMBER: _builtins.int
     aggregation: Global___WindowAggregation.ValueType
+    cache_scope: _builtins.str
+    """Requests share cached vectors and work in flight only within one scope, so a reply's speed never shows
+    whether another scope has sent the same text. Empty is a scope like any other. It changes no similarity.
+    """
     @_builtins.property
     def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___EmbeddingPair]: ...
     def __init__(
@@ -130,10 +135,11 @@ class EmbeddingServiceSimilarityRequest(_message.Message):
         *,
         pairs: _abc.Iterable[Global___EmbeddingPair] | None = ...,
         aggregation: Global___WindowAggregation.ValueType = ...,
+        cache_scope: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aggregation", b"aggregation", "pairs", b"pairs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aggregation", b"aggregation", "cache_scope", b"cache_scope", "pairs", b"pairs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
