@@ -3,11 +3,14 @@
 import csv
 import hashlib
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+from gscore.errors import InvalidInputError
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.questions.columns import Column
 from gscore_orchestrator.questions.prompts import prompt_for
@@ -26,6 +29,11 @@ _COLUMNS = (
     Column.PROMPT,
 )
 _LONGEST_STEM = 56  # At four bytes a character, the name still fits in 255 bytes.
+_CELL_UNITS = 32_767  # Excel counts in UTF-16 units.
+
+
+class TooLongForWorkbookError(InvalidInputError):
+    pass
 
 
 def write_official_csv(
@@ -42,6 +50,32 @@ def write_official_csv(
         columns.append(Column.ANSWER)
     writer.writerow(column.chinese for column in columns)
     writer.writerows(map(guarded, row) for row in rows)
+
+
+def write_official_xlsx(path: Path, questions: Iterable[Question]) -> None:
+    """The same as a workbook, with an empty 回答 column. Every cell is Text, so no spreadsheet rewrites it."""
+    header = [column.chinese for column in (*_COLUMNS, Column.ANSWER)]
+    _write_xlsx(path, header, map(_cells, questions))
+
+
+def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from xlsxwriter import Workbook
+
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
+    ):
+        sheet = book.add_worksheet("题目")
+        sheet.set_column(0, len(header) - 1, 20, book.add_format({"num_format": "@"}))
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(chain([header], rows)):
+            for position, cell in enumerate(row):
+                if len(cell.encode("utf-16-le")) > 2 * _CELL_UNITS:
+                    raise TooLongForWorkbookError(
+                        f"row {number + 1} has a text longer than a workbook's cell holds; use CSV"
+                    )
+                if cell:
+                    sheet.write_string(number, position, cell)
 
 
 def write_submissions(folder: Path, questions: Sequence[Question], answers: AnswerSheet) -> list[Path]:
