@@ -3,7 +3,7 @@
 from math import fsum
 
 # Raise this with any change that moves a score: it opens every signature.
-DEFINITION_VERSION = 1
+DEFINITION_VERSION = 2
 
 
 def text_gscore(bleu4: float, rouge2: float, chrf: float, similarity: float) -> float:

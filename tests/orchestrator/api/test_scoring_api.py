@@ -88,7 +88,7 @@ def test_json_keeps_zeros_and_names(orchestrator):
     text, maths = post(orchestrator, TEXT | {"answer": ""}, SUM | {"answer": "2"}).json()["scores"]
     assert text == {"gscore": 0, "bleu4": 0, "rouge2": 0, "chrf": 0, "similarity": 0}
     assert (maths["gscore"], maths["step_chrf"], maths["exact"]) == (0, 0, False)
-    assert post(orchestrator).json() == {"signature": "gscore:1", "scores": []}
+    assert post(orchestrator).json() == {"signature": "gscore:2", "scores": []}
 
 
 def test_numbers_are_taken_as_they_are_spelled(orchestrator):

@@ -148,7 +148,7 @@ def _prepared(item: Item) -> Item:
     if not question.has_reference:
         needed = "a reference" if question.type.is_text else "a reference or a final_answer"
         raise InvalidInputError(f"an item of type {question.type} needs {needed}")
-    ready = item_for(question, answered_text(item.answer))
+    ready = item_for(question, answered_text(item.answer, question))
     if error := ready.size_error():
         raise InvalidInputError(error)
     return ready
@@ -156,7 +156,7 @@ def _prepared(item: Item) -> Item:
 
 def item_for(question: Question, answer: str) -> Item:
     if question.type.is_text:
-        return Item(type=question.type, reference=question.reference, answer=answer)
+        return Item(type=question.type, question=question.text, reference=question.reference, answer=answer)
     return Item(
         type=question.type,
         question=question.text,
