@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from gscore_orchestrator.results.averaging import SIGNIFICANCE, Averages, Strata
-from gscore_orchestrator.results.significance import sign_flip_test
+from gscore_orchestrator.results.significance import drop_tests
 
 # Typical text score and maths accuracy.
 SKILLS = {"weak": (0.2, 0.25), "middling": (0.35, 0.5), "strong": (0.55, 0.75)}
@@ -84,10 +84,9 @@ def alarm_rate(questions, skill, standard_errors, trials, seed):
         error = np.sqrt(weights**2 @ np.var(differences, axis=0, ddof=1))
         loss = min(0.99, standard_errors * error / drop_per_loss)
 
-    tests = (
-        sign_flip_test(model.strata, model.draw(random), model.draw(random, loss)) for _ in range(trials)
-    )
-    return fmean(test.overall.drop <= SIGNIFICANCE for test in tests)
+    differences = (model.draw(random, loss) - model.draw(random) for _ in range(trials))
+    tests = (drop_tests(model.strata, [each])[0] for each in differences)
+    return fmean(min(test.overall, *test.categories.values()) <= SIGNIFICANCE for test in tests)
 
 
 def _estimates(model, averages):

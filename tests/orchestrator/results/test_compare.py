@@ -67,7 +67,7 @@ def test_the_gate_allows_for_the_number_of_models_that_moved(compare):
     five_down = SCORES - 0.1 * (np.arange(36) < 5)
     base = {"a": SCORES, "b": SCORES}
     assert compare("--fail-if-worse", base=base, new={"a": five_down, "b": SCORES})[0] == 4
-    assert compare("--fail-if-worse", new={"a": five_down, "b": SCORES[::-1]})[0] == 0
+    assert compare("--fail-if-worse", new={"a": five_down, "b": SCORES + [0.1, -0.1] * 18})[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,34 @@ def test_pairing(compare, models, options, pairs):
     _, printed = compare(*options, base=dict.fromkeys("abx", SCORES), new=dict.fromkeys("aby", SCORES))
     assert [each["base_model"] + each["new_model"] for each in models()] == pairs
     assert ("not compared: x" in printed) == (not options)
+
+
+def test_the_gate_refuses_to_pass_a_model_that_is_absent_or_renamed(compare):
+    base, new = dict.fromkeys(["prod", "other"], SCORES), dict.fromkeys(["Prod", "other"], SCORES)
+    code, printed = compare("--fail-if-worse", base=base, new=new)
+    assert (code, "cannot pass 'prod'" in printed) == (2, True)
+    assert compare("--fail-if-worse", "--model", "other")[0] == 0
+
+
+def test_a_fallen_category_fails_the_gate_though_another_gains(compare, models):
+    base = (np.arange(36) >= 24).astype(float)
+    assert compare("--fail-if-worse", base={"m": base}, new={"m": 1 - base})[0] == 4
+    assert (models()[0]["worse_categories"], models()[0]["overall"]["change"]) == (["B"], 0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ({"replies_id": "a"}, {"replies_id": "a"}, 2),
+        ({"replies_id": "a"}, {"replies_id": "b"}, 0),
+        ({"latency_seconds": 1.5}, {"latency_seconds": 1.5, "replies_id": "a", "asked": 0}, 2),
+        ({"latency_seconds": 1.5}, {"latency_seconds": 1.5, "replies_id": "a", "asked": 36}, 0),
+    ],
+)
+def test_the_gate_refuses_a_run_against_its_own_replies(compare, tmp_path, before, after, code):
+    for name, facts in (("base", before), ("new", after)):
+        make_folder(tmp_path / name, QUESTIONS, {"m": SCORES}, run={"m": facts})
+    assert compare("--fail-if-worse")[0] == code
 
 
 def test_questions_are_paired_by_key(compare, models, tmp_path):

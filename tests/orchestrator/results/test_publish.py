@@ -6,7 +6,7 @@ import typer
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.cli.publish import locale_language, prepare_output, publish
 from gscore_orchestrator.cli.terminal import output
-from gscore_orchestrator.questions.records import Status
+from gscore_orchestrator.questions.records import Answer, Status
 from gscore_orchestrator.results import lines
 from tests.support.data import EXAMPLES
 from tests.support.processes import gscore
@@ -24,6 +24,15 @@ def test_the_table_has_scores_by_category_and_counts(tmp_path, capsys):
     assert header.split()[-3:] == ["甲类", "乙类", "Answers"]
     assert first.split()[-7:] == ["high", "80.00", "0.0–100.0", "90.00", "70.00", "2", "scored"]
     assert second.endswith("1 scored, 1 refused")
+
+
+def test_empty_answers_are_counted_beside_the_headline(tmp_path, capsys):
+    texts = [" ", "<think>没想完", "有"]
+    with make_result(make_questions({"A/a": 3}), {"m": [0, 0, 1]}, lambda _, at: Answer(texts[at])) as result:
+        publish(result, tmp_path, None)
+    assert "3 scored (2 empty)" in capsys.readouterr().out
+    assert json.loads((tmp_path / "summary.json").read_bytes())["models"]["m"]["empty"] == 2
+    assert "2 empty" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_no_name_or_figure_is_lost_in_a_narrow_log(tmp_path, capsys, monkeypatch):

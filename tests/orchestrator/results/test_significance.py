@@ -5,7 +5,7 @@ import pytest
 
 from gscore_orchestrator.questions.records import QuestionType
 from gscore_orchestrator.results.averaging import Strata
-from gscore_orchestrator.results.significance import PValues, holm, sign_flip_test
+from gscore_orchestrator.results.significance import drop_tests, holm, sign_flip_test
 from tests.support.results import make_questions
 from tests.support.simulation import SKILLS, alarm_rate, coverage
 
@@ -25,20 +25,26 @@ def test_p_values_match_a_count_of_every_weighted_flip():
     weights = np.array([1 / 40] * 10 + [1 / 8] * 2 + [1 / 2])
     flipped = np.array(list(product([1, -1], repeat=13))) @ (weights * (new - base))
     found = flip_test(make_questions({"A/a": 10, "A/b": 2, "B/c": 1}), base, new).overall
-    assert found.drop == pytest.approx(np.mean(flipped <= flipped[0]), abs=0.015)
-    assert found.two_sided == pytest.approx(np.mean(abs(flipped) >= abs(flipped[0])), abs=0.015)
+    assert found == pytest.approx(np.mean(abs(flipped) >= abs(flipped[0])), abs=0.015)
+
+
+def test_a_drop_in_one_category_matches_a_count_of_every_flip():
+    differences = np.random.default_rng(4).random(12) - 0.7
+    flipped = np.array(list(product([1, -1], repeat=12))) @ differences
+    (found,) = drop_tests(Strata.of(make_questions({"A/a": 12}), [True] * 12), [differences])
+    assert found.overall == pytest.approx(np.mean(flipped <= flipped[0]), abs=0.01)
 
 
 @pytest.mark.parametrize("drift", [0, 1e-7, 2e-4])
 def test_identical_scores_and_device_noise_give_p_one(drift):
     base = np.linspace(0.1, 0.9, 30)
     found = flip_test(SMALL_SET, base, base - drift)
-    assert {found.overall, *found.categories.values(), *found.subjects.values()} == {PValues(1, 1)}
+    assert {found.overall, *found.categories.values(), *found.subjects.values()} == {1}
 
 
 def test_one_changed_question_proves_nothing():
     found = flip_test(SMALL_SET, [1.0] * 30, [0.0] + [1.0] * 29).overall
-    assert (found.two_sided, found.drop) == (1, pytest.approx(0.5, abs=0.02))
+    assert found == 1
 
 
 def test_the_order_of_rows_does_not_matter():
@@ -49,7 +55,7 @@ def test_the_order_of_rows_does_not_matter():
 def test_a_subject_can_stand_out_among_hundreds():
     questions = make_questions({"A/hit": 40} | {f"A/s{at}": 1 for at in range(600)})
     found = flip_test(questions, [0.5] * 640, [0.1] * 40 + [0.5] * 600)
-    assert min(holm([each.two_sided for each in found.subjects.values()])) < 0.05
+    assert min(holm(list(found.subjects.values()))) < 0.05
 
 
 def test_holm():

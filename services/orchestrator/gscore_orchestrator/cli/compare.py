@@ -17,7 +17,7 @@ def compare(
     base: Annotated[Path, Argument(help="The result folder to compare against.")],
     new: Annotated[Path, Argument(help="The new result folder.")],
     fail_if_worse: Annotated[
-        bool, Option("--fail-if-worse", help="Exit with 4 on a significant overall drop (one-sided, 5%).")
+        bool, Option("--fail-if-worse", help="Exit with 4 on a significant drop, overall or in a category.")
     ] = False,
     min_drop: Annotated[
         float, Option(help="The least drop that counts as worse, in points of 100.", metavar="POINTS")
@@ -47,11 +47,13 @@ def compare(
     from gscore_orchestrator.cli.publish import locale_language, prepare_output
     from gscore_orchestrator.results import lines
     from gscore_orchestrator.results.folder import write_comparison
-    from gscore_orchestrator.results.pairing import pair_models
+    from gscore_orchestrator.results.pairing import check_for_gate, pair_models
     from gscore_orchestrator.results.stored import read_result
 
     sides = read_result(base), read_result(new)
     pairs = pair_models(*sides, model or (), base_model, new_model)
+    if fail_if_worse:
+        check_for_gate(*sides, pairs, chosen=bool(model or base_model or new_model))
     if (out / lines.SUMMARY).exists():
         raise InvalidInputError(f"{out} holds a result with a report of its own; choose another --out")
     prepare_output(out, inputs=[], names=(lines.REPORT, lines.COMPARISON))

@@ -29,6 +29,8 @@ def print_comparison(comparison: Comparison) -> None:
             *([f"95% interval {interval}"] if interval else []),
             f"one-sided p of a drop {figures.p_value(model.p_worse)}",
         ]
+        if model.worse_categories:
+            facts.append(f"fell in {', '.join(model.worse_categories)}")
         print_line(f"{model.pair.title}: {words} ({', '.join(facts)})", style)
 
 

@@ -80,7 +80,8 @@ def _headline(standing: Standing) -> list[str | Text]:
 
 def _counts(summary: ModelSummary) -> Text:
     listed = (f"{summary.counts[status]:,} {status}" for status in Status if summary.counts.get(status))
-    return Text(", ".join(listed), "" if summary.complete else "red")
+    empty = f" ({summary.empty:,} empty)" if summary.empty else ""
+    return Text(", ".join(listed) + empty, "red" if not summary.complete else "yellow" if empty else "")
 
 
 def _cell(content: str | Text) -> Text:

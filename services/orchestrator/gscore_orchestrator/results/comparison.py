@@ -10,7 +10,14 @@ from gscore_orchestrator.results.averaging import SIGNIFICANCE, Averages, Estima
 from gscore_orchestrator.results.model_summary import strata_of, values_of
 from gscore_orchestrator.results.pairing import Pair
 from gscore_orchestrator.results.records import Result
-from gscore_orchestrator.results.significance import PairedTest, PValues, changes, holm, sign_flip_test
+from gscore_orchestrator.results.significance import (
+    DropTest,
+    PairedTest,
+    changes,
+    drop_tests,
+    holm,
+    sign_flip_test,
+)
 from gscore_orchestrator.results.summary import FORMAT
 
 _MOST_MOVED = 10
@@ -48,7 +55,9 @@ class ModelComparison(Record):
     new_model: str
     verdict: Verdict
     p_worse: float
-    """One-sided: what the gate decides on."""
+    """One-sided: what the gate decides on. The least of the overall score's and the categories'."""
+    worse_categories: list[str]
+    """Those that fell significantly, by the gate's own test."""
     overall: Change
     interval: tuple[float, float] | None
     """Of the overall change."""
@@ -84,11 +93,20 @@ def compare(joined: Result, pairs: Sequence[Pair], min_drop: float = 0.0) -> Com
     # Uncorrected, a gate over six models would cry wolf one night in four. A model whose scores did not
     # move cannot raise an alarm, so it need not blunt the others' tests.
     moved = [pair for pair in pairs if changes(*sides[pair]).any()]
-    two_sided = holm([tests[pair].overall.two_sided for pair in moved])
-    drop = holm([tests[pair].overall.drop for pair in moved])
-    corrected = dict(zip(moved, map(PValues, two_sided, drop), strict=True))
+    drops = {pair: drop_tests(strata, [changes(*sides[pair])])[0] for pair in pairs}
+    two_sided = dict(zip(moved, holm([tests[pair].overall for pair in moved]), strict=True))
     models = [
-        _compare_pair(joined, strata, pair, *sides[pair], tests[pair], corrected.get(pair), min_drop)
+        _compare_pair(
+            joined,
+            strata,
+            pair,
+            *sides[pair],
+            tests[pair],
+            two_sided.get(pair, 1),
+            drops[pair],
+            max(1, len(moved)),
+            min_drop,
+        )
         for pair in pairs
     ]
     return Comparison(signature=joined.signature, min_drop=min_drop, models=models)
@@ -101,12 +119,21 @@ def _compare_pair(
     base: Floats,
     new: Floats,
     test: PairedTest,
-    corrected: PValues | None,
+    p_overall: float,
+    drop: DropTest,
+    models: int,
     min_drop: float,
 ) -> ModelComparison:
     before, after = Averages(strata, base), Averages(strata, new)
-    p_values = corrected or test.overall
-    overall = _change(before.overall(), after.overall(), p_values.two_sided)
+    overall = _change(before.overall(), after.overall(), p_overall)
+    categories = {
+        name: _change(before.category(name), after.category(name), p)
+        for name, p in _corrected(test.categories).items()
+    }
+    fallen = [name for name, p in drop.categories.items() if p * models <= SIGNIFICANCE]
+    falls = [-categories[name].change for name in fallen]
+    if drop.overall * models <= SIGNIFICANCE:
+        falls.append(-overall.change)
     moves = changes(base, new)
     difference = Averages(strata, moves, paired=True).overall()
     largest = sorted(
@@ -115,17 +142,15 @@ def _compare_pair(
     return ModelComparison(
         base_model=pair.base,
         new_model=pair.new,
-        verdict=_verdict(overall, p_values.drop, min_drop),
-        p_worse=p_values.drop,
+        verdict=_verdict(overall, falls, min_drop),
+        p_worse=min(1, min(drop.overall, *drop.categories.values()) * models),
+        worse_categories=fallen,
         overall=overall,
         interval=difference.interval if difference.standard_error else None,
         questions=before.overall().questions,
         dropped=int(np.sum(moves < 0)),
         gained=int(np.sum(moves > 0)),
-        categories={
-            name: _change(before.category(name), after.category(name), p)
-            for name, p in _corrected(test.categories).items()
-        },
+        categories=categories,
         subjects={
             name: _change(before.subject(name), after.subject(name), p)
             for name, p in _corrected(test.subjects).items()
@@ -137,9 +162,9 @@ def _compare_pair(
     )
 
 
-def _verdict(overall: Change, p_worse: float, min_drop: float) -> Verdict:
-    if p_worse <= SIGNIFICANCE and overall.change < 0:
-        return Verdict.WORSE if -overall.change >= min_drop - _ROUNDING else Verdict.SLIGHTLY_WORSE
+def _verdict(overall: Change, falls: Sequence[float], min_drop: float) -> Verdict:
+    if falls:
+        return Verdict.WORSE if max(falls) >= min_drop - _ROUNDING else Verdict.SLIGHTLY_WORSE
     return Verdict.BETTER if overall.significant and overall.change > 0 else Verdict.NO_CLEAR_CHANGE
 
 
@@ -148,5 +173,5 @@ def _change(base: Estimate, new: Estimate, p: float) -> Change:
     return Change(base=before, new=after, change=after - before, p=p, significant=p <= SIGNIFICANCE)
 
 
-def _corrected(tests: Mapping[str, PValues]) -> dict[str, float]:
-    return dict(zip(tests, holm([each.two_sided for each in tests.values()]), strict=True))
+def _corrected(tests: Mapping[str, float]) -> dict[str, float]:
+    return dict(zip(tests, holm(list(tests.values())), strict=True))

@@ -19,6 +19,8 @@ class ModelSummary(Estimate):
 
     complete: bool
     counts: dict[Status, int]
+    empty: int = 0
+    """The answers of which nothing is left to score. They are among the `counts`."""
     categories: dict[str, Estimate]
     subjects: dict[str, SubjectEstimate]
 

@@ -1,6 +1,6 @@
 """Decides which models of two stored results are compared, and whether they can be."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gscore import signature
@@ -55,6 +55,31 @@ def pair_models(
     return pairs
 
 
+def check_for_gate(base: StoredResult, new: StoredResult, pairs: Sequence[Pair], *, chosen: bool) -> None:
+    """Refuses a comparison that would pass without having tested anything."""
+    absent = [name for name in base.rows if name not in {pair.base for pair in pairs}]
+    if absent and not chosen:
+        raise InvalidInputError(
+            f"the gate cannot pass {', '.join(map(quoted, absent))} of {base.folder}: {_holdings(new)}. "
+            "Pair a renamed model with --base-model and --new-model, or name those to compare with --model."
+        )
+    for pair in pairs:
+        before, after = base.summary.models[pair.base].run, new.summary.models[pair.new].run
+        if _same_replies(before, after):
+            raise InvalidInputError(
+                f"{quoted(pair.new)} was not asked again: {base.folder} and {new.folder} score the same "
+                "stored replies. Run it with --fresh, or into a new folder."
+            )
+
+
+def _same_replies(before: Mapping[str, object], after: Mapping[str, object]) -> bool:
+    if before.get("replies_id") and after.get("replies_id"):
+        return before["replies_id"] == after["replies_id"]
+    # Results of 0.1.0 have no id, but the same replies took the same tokens and time.
+    same_usage = all(before.get(name) == after.get(name) for name in ("tokens", "latency_seconds"))
+    return "latency_seconds" in after and same_usage and not after.get("asked")
+
+
 def join(base: StoredResult, new: StoredResult, pairs: Sequence[Pair], answers: AnswerSheet) -> Result:
     """One result with the paired models of both, under their labels. `answers` must list those labels."""
     questions = new.questions
@@ -90,7 +115,8 @@ def _check_signatures(base: StoredResult, new: StoredResult) -> None:
         listed = "".join(f"\n  {name}: {difference}" for name, difference in differences.items())
         raise InvalidInputError(
             f"the results have different signatures, so their scores cannot be compared:{listed}\n"
-            "Score both on the same questions, with the same settings."
+            "Score both on the same questions, with the same settings. To rescore a folder from its stored "
+            f"texts, with no model call: gscore score {base.folder} --out NEW_FOLDER"
         )
 
 

@@ -60,7 +60,7 @@ def summarise(result: Result, run: RunFacts | None = None) -> Summary:
 
     def paired_p(first: str, second: str) -> float:
         scores = (values_of(result.rows[name]) for name in (first, second))
-        return sign_flip_test(strata, *scores).overall.two_sided
+        return sign_flip_test(strata, *scores).overall
 
     models = {}
     marked: list[MarkedAnswer] = []
@@ -69,7 +69,7 @@ def summarise(result: Result, run: RunFacts | None = None) -> Summary:
         lengths, own_marked = _measure_answers(result, standing.name)
         marked += own_marked
         models[standing.name] = ModelEntry(
-            **dict(standing.summary),
+            **dict(standing.summary) | {"empty": lengths.count(0)},
             rank=standing.rank,
             tied_with_next=standing.tied_with_next,
             text=breakdown.text_parts(text_strata, rows),
@@ -94,7 +94,7 @@ def _measure_answers(result: Result, model: str) -> tuple[list[int | None], list
         if answer is None or not row.status.is_answered:
             lengths.append(None)
             continue
-        length = len(answered_text(answer.text))
+        length = len(answered_text(answer.text, question))
         lengths.append(length)
         if answer.human_score is not None and row.score.gscore is not None:
             marked.append(MarkedAnswer(model, row.score, length, answer.human_score))

@@ -43,7 +43,7 @@ def write_workbook(path: Path, result: Result, summary: Summary) -> None:
 
 def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
     categories = next((list(model.categories) for model in summary.models.values()), [])
-    yield "rank", "model", *_ESTIMATE, "tied_with_next", "complete", *Status, *categories
+    yield "rank", "model", *_ESTIMATE, "tied_with_next", "complete", *Status, *categories, "empty"
     for name, model in summary.models.items():
         counts = (model.counts[status] for status in Status)
         scores = (model.categories[category].gscore for category in categories)
@@ -55,6 +55,7 @@ def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
             model.complete,
             *counts,
             *scores,
+            model.empty,
         )
 
 
@@ -80,7 +81,7 @@ def _score_rows(result: Result, summary: Summary) -> Iterator[Sequence[Cell]]:
                 *(model, question.category, *question.key, row.status),
                 *(getattr(row.score, field) for field in fields),
                 *(answer.human_score if answer else None for _ in marks),
-                answered_text(answer.text) if answer and row.status.is_answered else None,
+                answered_text(answer.text, question) if answer and row.status.is_answered else None,
             )
 
 

@@ -61,7 +61,7 @@ def _outcomes(row: Row) -> list[str]:
 def _answer(result: Result, model: str, question: Question, row: Row) -> dict[str, Any]:
     entry = {name: _rounded(value) for name, value in row.score.to_dict().items()}
     if answer := result.answers.get(model, question.key):
-        entry["text"] = answered_text(answer.text) if row.status.is_answered else ""
+        entry["text"] = answered_text(answer.text, question) if row.status.is_answered else ""
         if entry["text"] != answer.text.strip():
             entry["raw"] = answer.text
         if answer.human_score is not None:
