@@ -18,7 +18,7 @@ from gscore.errors import GscoreError
 from gscore.limits import MAX_BATCH_ITEMS, MAX_TEXT_CHARS
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
-from gscore_mathparse.pool import Pool
+from gscore_mathparse.pool import JudgePool
 from gscore_mathparse.records import Pair
 from gscore_mathparse.servicer import open_service
 
@@ -31,11 +31,11 @@ SLOW = Pair(
 )
 PARENT = """
 import asyncio, sys
-from gscore_mathparse.pool import Pool
+from gscore_mathparse.pool import JudgePool
 from gscore_mathparse.records import Pair
 
 async def main():
-    pool = Pool(1)
+    pool = JudgePool(1)
     try:
         await pool.judge([Pair("1", "1")])
         print("ready", flush=True)
@@ -58,7 +58,7 @@ async def stub():
 
 @pytest.fixture
 async def pool():
-    pool = Pool(1, cpu_seconds=0.1)
+    pool = JudgePool(1, cpu_seconds=0.1)
     yield pool
     await pool.close()
 

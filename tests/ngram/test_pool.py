@@ -10,16 +10,16 @@ import pytest
 from prometheus_client import REGISTRY
 
 from benchmarks.text_pairs import random_text
+from gscore import pool as pool_module
 from gscore.errors import GscoreError, OverloadedError
-from gscore_ngram import pool as pool_module
-from gscore_ngram.pairs import Pair, Scores
+from gscore_ngram.pairs import PairScores, TextPair
 from gscore_ngram.pool import open_pool
 
-SAME = [Pair("电阻", "电阻")]
-PERFECT = [Scores(1, 1, 1, 1)]
+SAME = [TextPair("电阻", "电阻")]
+PERFECT = [PairScores(1, 1, 1, 1)]
 HOLD_A_POOL = """
 import asyncio, signal
-from gscore_ngram.pool import open_pool, Pair
+from gscore_ngram.pool import open_pool, TextPair
 
 async def main():
     interrupted = asyncio.Event()
@@ -27,8 +27,8 @@ async def main():
     async with open_pool(1) as pool:
         print("ready", flush=True)
         await interrupted.wait()
-        print((await pool.score([Pair("电", "电")]))[0].chrf, flush=True)
-        await pool.score([Pair("的" * 500_000, "电")] * 10)
+        print((await pool.score([TextPair("电", "电")]))[0].chrf, flush=True)
+        await pool.score([TextPair("的" * 500_000, str(n)) for n in range(10)])
 
 asyncio.run(main())
 """
@@ -45,7 +45,7 @@ def workers():
 
 def bulk(pairs):
     chance = random.Random(0)
-    return [Pair(random_text(chance, 2000), "电阻") for _ in range(pairs)]
+    return [TextPair(random_text(chance, 2000), "电阻") for _ in range(pairs)]
 
 
 async def test_workers_start_with_load_are_replaced_and_end_with_the_pool():
@@ -80,8 +80,8 @@ async def test_requests_take_turns_within_a_bound_and_cancelled_ones_leave():
 
 
 async def test_a_worker_that_cannot_start_is_one_clear_error(monkeypatch):
-    monkeypatch.setattr(pool_module, "_WORKER_COMMAND", (sys.executable, "-c", "pass"))
-    with pytest.raises(GscoreError, match="worker process stopped"):
+    monkeypatch.setattr(pool_module, "_COMMAND", (sys.executable, "-c", "pass"))
+    with pytest.raises(GscoreError, match="crashed twice"):
         async with open_pool(1):
             pass
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gscore_ngram.counts import count_characters
-from gscore_ngram.pairs import Pair, Scores
+from gscore_ngram.pairs import PairScores, TextPair
 from gscore_ngram.scorer import score
 from gscore_ngram.viterbi import viterbi
 from gscore_ngram.words import Segmenter
@@ -43,7 +43,7 @@ def test_words_are_jiebas(segmenter, plain, text):
 @given(st.lists(st.tuples(texts, texts), max_size=5))
 @example([("电", "电"), ("电", "阻"), ("电阻", "电阻是"), ("", ""), ("电", ""), (" ", " ")])
 def test_scores_are_sacrebleus_whatever_shares_the_batch(segmenter, plain, pairs):
-    for pair, scores in zip(pairs, score([Pair(*pair) for pair in pairs], segmenter), strict=True):
+    for pair, scores in zip(pairs, score([TextPair(*pair) for pair in pairs], segmenter), strict=True):
         parts = scores.bleu4, scores.rouge2, scores.chrf
         assert parts == pytest.approx(plain.scores(*pair), abs=1e-12)
         assert all(0 <= part <= 1 for part in parts)
@@ -60,13 +60,13 @@ def test_repeated_ngrams_are_clipped(answer, reference):
 
 @given(texts.filter(str.strip))
 def test_a_text_scores_1_against_itself(segmenter, text):
-    assert score([Pair(text, text)], segmenter) == [Scores(1, 1, 1, 1)]
+    assert score([TextPair(text, text)], segmenter) == [PairScores(1, 1, 1, 1)]
 
 
 @pytest.mark.parametrize("answer", ["", " \n"])
 @pytest.mark.parametrize("reference", ["", " \n", "电", "电阻的单位"])
 def test_an_empty_answer_scores_0(segmenter, answer, reference):
-    assert score([Pair(answer, reference)], segmenter) == [Scores(0, 0, 0, 0)]
+    assert score([TextPair(answer, reference)], segmenter) == [PairScores(0, 0, 0, 0)]
 
 
 @settings(max_examples=300)

@@ -12,7 +12,7 @@ from gscore.limits import check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
-from gscore_mathparse.pool import Pool
+from gscore_mathparse.pool import JudgePool
 from gscore_mathparse.records import Pair, Verdict
 
 # Raise the number with any change that can alter a verdict or the steps.
@@ -25,7 +25,7 @@ _MAX_WORKERS = 8
 
 
 class MathparseServicer(pb_grpc.MathparseServiceServicer):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: JudgePool) -> None:
         self._pool = pool
 
     async def Info(
@@ -46,7 +46,7 @@ class MathparseServicer(pb_grpc.MathparseServiceServicer):
 @asynccontextmanager
 async def open_service() -> AsyncIterator[Service]:
     """The service, whose workers stop when the block ends."""
-    pool = Pool(min(available_cpus(), _MAX_WORKERS))
+    pool = JudgePool(min(available_cpus(), _MAX_WORKERS))
     try:
         register = partial(pb_grpc.add_MathparseServiceServicer_to_server, MathparseServicer(pool))
         yield Service(pb.DESCRIPTOR.services_by_name["MathparseService"].full_name, register)

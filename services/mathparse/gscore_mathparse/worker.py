@@ -1,35 +1,24 @@
-"""A process that judges the pairs on its standard input, one at a time, until the input closes."""
+"""What a worker process of the pool does: it judges one pair at a time, within limits."""
 
 import contextlib
-import pickle
 import resource
 import signal
-import sys
+from collections.abc import Callable
 from functools import partial
 
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Reason
-from gscore_mathparse.wire import HEADER, OVER_LIMIT, frame
+from gscore_mathparse.records import Pair, Reason, Verdict
 
 MEMORY_BYTES = 512 * 2**20
 
 
-def main() -> None:
-    # The kernel acts on these itself, so they end the process even in a call that holds the GIL.
-    for number in (OVER_LIMIT, signal.SIGPIPE):
-        signal.signal(number, signal.SIG_DFL)
-    # A supervisor may signal every process of the service, which still needs its workers to drain.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+def load() -> Callable[[tuple[Pair, float]], Verdict]:
+    # The kernel acts on this itself, so it ends the process even in a call that holds the GIL.
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
     with contextlib.suppress(ValueError, OSError):  # macOS refuses, and so does a lower hard limit
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):  # the parent has gone
-        while sys.stdin.buffer.read(HEADER.size):
-            pair, cpu_seconds = pickle.load(sys.stdin.buffer)
-            verdict = judge(pair, partial(_compare_within, cpu_seconds))
-            sys.stdout.buffer.write(frame(verdict))
-            sys.stdout.buffer.flush()
+    return lambda job: judge(job[0], partial(_compare_within, job[1]))
 
 
 def _compare_within(cpu_seconds: float, reference: str, answer: str, question: str) -> Reason:
@@ -43,7 +32,3 @@ def _compare_within(cpu_seconds: float, reference: str, answer: str, question: s
         return Reason.TOO_COMPLEX
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-
-
-if __name__ == "__main__":
-    main()

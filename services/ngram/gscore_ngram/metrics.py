@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from sacrebleu.metrics.bleu import BLEU
 
 from gscore_ngram.counts import Counts
 from gscore_ngram.kernels import Integers
@@ -14,15 +15,13 @@ _CHRF_BETA = 2
 
 
 def bleu4(words: Counts) -> Floats:
-    """sacrebleu's sentence BLEU, with `exp` smoothing and effective order."""
-    present = words.answer > 0
-    unmatched = words.matched == 0
-    # Each order without a match is credited half as much as the one before.
-    credit = np.where(unmatched, 0.5 ** unmatched.cumsum(axis=1), words.matched)
-    log_precisions = np.log(np.where(present, _ratio(credit, words.answer), 1))
-    log_brevity = np.minimum(0, 1 - _ratio(words.reference[:, 0], words.answer[:, 0]))
-    scores = np.exp(log_brevity + _ratio(log_precisions.sum(axis=1), present.sum(axis=1)))
-    return np.where(unmatched[:, 0], 0.0, scores)
+    """sacrebleu's sentence BLEU."""
+    rows = zip(words.matched.tolist(), words.answer.tolist(), words.reference[:, 0].tolist(), strict=True)
+    percentages = [
+        BLEU.compute_bleu(matched, totals, totals[0], reference_length, "exp", effective_order=True).score
+        for matched, totals, reference_length in rows
+    ]
+    return np.minimum(percentages, 100.0) / 100
 
 
 def rouge2(words: Counts) -> Floats:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     answer: str
     reference: str
     chrf_only: bool = False
@@ -14,7 +14,7 @@ class Pair(NamedTuple):
         return len(self.answer) + len(self.reference) + len(self.question)
 
 
-class Scores(NamedTuple):
+class PairScores(NamedTuple):
     chrf: float
     bleu4: float | None = None
     rouge2: float | None = None

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gscore_ngram import metrics
 from gscore_ngram.counts import count_characters, count_words
 from gscore_ngram.coverage import coverage
-from gscore_ngram.pairs import Pair, Scores
+from gscore_ngram.pairs import PairScores, TextPair
 from gscore_ngram.words import Segmenter
 
 
-def score(pairs: Sequence[Pair], segmenter: Segmenter) -> list[Scores]:
+def score(pairs: Sequence[TextPair], segmenter: Segmenter) -> list[PairScores]:
     characters = count_characters(
         [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
     )
@@ -22,6 +22,6 @@ def score(pairs: Sequence[Pair], segmenter: Segmenter) -> list[Scores]:
     coverages = [coverage(pair.answer, pair.reference, pair.question) for pair in segmented]
     word_scores = zip(metrics.bleu4(words).tolist(), metrics.rouge2(words).tolist(), coverages, strict=True)
     return [
-        Scores(chrf) if pair.chrf_only else Scores(chrf, *next(word_scores))
+        PairScores(chrf) if pair.chrf_only else PairScores(chrf, *next(word_scores))
         for pair, chrf in zip(pairs, metrics.chrf(characters).tolist(), strict=True)
     ]

@@ -10,15 +10,15 @@ from gscore.interceptor import Context
 from gscore.limits import check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import ngram_pb2, ngram_pb2_grpc
-from gscore_ngram.pairs import Pair
-from gscore_ngram.pool import Pool, open_pool
+from gscore_ngram.pairs import TextPair
+from gscore_ngram.pool import NgramPool, open_pool
 
 # Raise the number with any change that can alter a coverage.
 COVERAGE_SIGNATURE = "coverage:1"
 
 
 class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: NgramPool) -> None:
         self._pool = pool
         self._signature = f"words:jieba-{version('jieba')}"
 
@@ -33,7 +33,9 @@ class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
         self, request: ngram_pb2.NgramServiceScoreRequest, context: Context
     ) -> ngram_pb2.NgramServiceScoreResponse:
         check_batch(request.pairs)
-        pairs = [Pair(pair.answer, pair.reference, pair.chrf_only, pair.question) for pair in request.pairs]
+        pairs = [
+            TextPair(pair.answer, pair.reference, pair.chrf_only, pair.question) for pair in request.pairs
+        ]
         check_texts(text for pair in pairs for text in (pair.answer, pair.reference, pair.question))
         response = ngram_pb2.NgramServiceScoreResponse(
             signature=self._signature, coverage_signature=COVERAGE_SIGNATURE
