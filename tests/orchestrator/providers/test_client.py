@@ -131,6 +131,28 @@ FAILURES = [
     (GENERIC, Response(200, "not gzip", {"Content-Encoding": "gzip"}), Cause.FAULT),
     (GENERIC, reply(None, None), Cause.FAULT),
     (GENERIC, RESET, Cause.FAULT),
+    ("dashscope", Response(200, reply("半").body, {"X-DashScope-PartialResponse": "true"}), Cause.FAULT),
+    ("deepseek", reply("半", "aborted"), Cause.FAULT),
+    *((GENERIC, reply("半", ending), Cause.UNKNOWN_ENDING) for ending in ("tool_calls", "stopped_early")),
+    ("vllm", reply(None, reasoning="想"), Cause.ONLY_REASONING),
+    ("vllm", reply("\n\n", None, reasoning_content="想"), Cause.ONLY_REASONING),
+    *(
+        ("anthropic", error(429, type="rate_limit_error", details={"error_code": code}), Cause.QUOTA_USED)
+        for code in ("enforced_spend_limit_reached", "contract_spend_limit_reached")
+    ),
+    (
+        "moonshot",
+        error(429, type="rate_limit_reached_error", message="request reached organization TPD rate limit"),
+        Cause.QUOTA_USED,
+    ),
+    *(("zhipu", error(429, code=code), Cause.QUOTA_USED) for code in (1121, 1309, 1311, *range(1316, 1322))),
+    *(
+        ("dashscope", error(429, code=code), Cause.NO_BALANCE)
+        for code in ("PrepaidBillOverdue", "BudgetLimitExceeded", "CommodityNotPurchased")
+    ),
+    ("dashscope", error(403, code="AllocationQuota.FreeTierOnly"), Cause.NO_BALANCE),
+    ("deepseek", error(400, message="The supported API model names are a or b"), Cause.UNKNOWN_MODEL),
+    (GENERIC, error(400, code="ContentSecurityDetectionError"), Cause.REJECTED),
 ]
 
 
@@ -151,7 +173,20 @@ async def test_dashscopes_exceeded_quota_is_a_rate_limit(ask):
         ("vllm", reply("答", reasoning="想", reasoning_content="想"), Status.SCORED, "答"),
         ("vllm", reply("想</think>答"), Status.SCORED, "想</think>答"),
         ("vllm", reply(None, "length", reasoning="想"), Status.TRUNCATED, ""),
-        ("vllm", reply(None, "stop", reasoning="想"), Status.SCORED, ""),
+        ("vllm", reply(None, "stop"), Status.SCORED, ""),
+        ("vllm", reply("又又又", "repetition"), Status.TRUNCATED, "又又又"),
+        (GENERIC, reply("半", "content_filter: RECITATION"), Status.REFUSED, "半"),
+        (
+            GENERIC,
+            Response(200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
+            Status.REFUSED,
+            "",
+        ),
+        (GENERIC, error(400, code="SensitiveContentDetected.SevereViolation"), Status.REFUSED, ""),
+        (GENERIC, error(400, code="OutputTextRiskDetection"), Status.REFUSED, ""),
+        (GENERIC, error(422, message="input new_sensitive"), Status.REFUSED, ""),
+        (GENERIC, error(422, message="output new_sensitive (1027)"), Status.REFUSED, ""),
+        (GENERIC, error(500, code="sensitive_words_detected"), Status.REFUSED, ""),
         (
             "vllm",
             reply([{"type": "thinking", "text": "想"}, {"type": "text", "text": "答"}]),

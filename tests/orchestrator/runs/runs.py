@@ -37,11 +37,18 @@ def model_at(api, name="m", **settings):
     return ModelConfig(name=name, base_url=api.url, **settings)
 
 
-async def run(store, questions, *models, scorer=None, run_id="run"):
+async def run(store, questions, *models, scorer=None, run_id="run", **options):
     """Questions without references need no scorer."""
     progress, asked = [], []
     outcome = await execute_run(
-        store, run_id, questions, models, scorer, progress.append, lambda fixed, _: asked.extend(fixed)
+        store,
+        run_id,
+        questions,
+        models,
+        scorer,
+        progress.append,
+        lambda fixed, _: asked.extend(fixed),
+        **options,
     )
     with outcome.result.answers as answers:
         texts = {name: [answers.get(name, each.key).text for each in questions] for name in answers.models}

@@ -1,9 +1,11 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from gscore.errors import ConflictError, UnavailableError
 from gscore_orchestrator.providers.config import ModelConfig
@@ -11,6 +13,7 @@ from gscore_orchestrator.questions.prompts import prompt_for
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.scoring import evaluation
 from gscore_orchestrator.store.database import open_store
+from gscore_orchestrator.store.replies import replies
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms
 from tests.support.fake_api import FakeApi, answer, error, reply
 
@@ -139,12 +142,57 @@ async def test_settings_may_change_while_nothing_is_stored(store, api):
     assert (await run(store, terms(2), model_at(api, model="right"))).counts() == {"no_reference": 2}
 
 
-async def test_a_moved_server_resumes_with_a_notice(store, api):
+async def test_another_address_is_refused_unless_the_server_only_moved(store, api):
     await run(store, terms(2), model_at(api))
-    with FakeApi() as moved:
-        ran = await run(store, terms(3), model_at(moved, provider="vllm", concurrency=1, temperature=0.0))
-    assert len(moved.requests) == 1
-    assert api.url in ran.progress[0].notice
+    with FakeApi() as other:
+        model = model_at(other, provider="vllm", concurrency=1, temperature=0.0)
+        with pytest.raises(ConflictError, match=f"(?s)base_url was {api.url} and .*--fresh.*--moved"):
+            await run(store, terms(2), model)
+        ran = await run(store, terms(2), model, moved=True)
+        assert api.url in ran.progress[0].notice
+        assert ran.outcome.usage["m"]["base_url"] == api.url
+        assert (await run(store, terms(3), model)).outcome.usage["m"]["base_url"] == other.url
+    assert len(other.requests) == 1
+
+
+async def test_a_result_says_which_replies_it_draws_on_and_when_they_came(store, api):
+    async def facts(questions, **options):
+        return (await run(store, questions, model_at(api), **options)).outcome.usage["m"]
+
+    started = datetime.now(UTC).replace(microsecond=0)
+    first, again, other = await facts(terms(3)), await facts(terms(3)), await facts(terms(5)[3:])
+    assert (first["asked"], other["asked"]) == (3, 2)
+    assert again == first | {"asked": 0}
+    times = [datetime.fromisoformat(first[name]) for name in ("answered_from", "answered_until")]
+    assert started <= times[0] <= times[1] <= datetime.now(UTC)
+    assert other["replies_id"] == first["replies_id"]
+    elsewhere, fresh = await facts(terms(3), run_id="other"), await facts(terms(3), fresh=True)
+    assert len({each["replies_id"] for each in (first, elsewhere, fresh)}) == 3
+
+
+async def test_a_fresh_run_keeps_the_old_answers_and_resumes_without_them(store, api):
+    api.respond = lambda request: reply("旧")
+    await run(store, terms(4), *(model_at(api, name) for name in "abc"))
+    models = model_at(api, "a", temperature=0.5), model_at(api, "b")
+    api.respond = lambda request: reply("新") if request.model == "a" and number_in(request) else error(400)
+    await run(store, terms(4), *models, fresh=True)
+    api.respond = lambda request: reply("新")
+    api.requests.clear()
+    ran = await run(store, terms(4), *models, model_at(api, "c"))
+    assert ran.texts == {"a": ["新"] * 4, "b": ["新"] * 4, "c": ["旧"] * 4}
+    assert len(api.requests) == 1 + 4
+    texts = await store.read(lambda connection: connection.scalars(sa.select(replies.c.text)).all())
+    assert texts.count("旧") == 12
+
+
+async def test_replies_with_nothing_but_reasoning_fail_and_are_asked_again(store, api):
+    api.respond = lambda request: reply(None, reasoning_content="答案在这里")
+    ran = await run(store, terms(200), model_at(api))
+    assert ran.counts() == {"failed": 200}
+    assert len(api.requests) < 50
+    assert "reasoning parser" in ran.outcome.problems["m"]
+    api.respond = answer
+    assert (await run(store, terms(200), model_at(api))).counts() == {"no_reference": 200}
 
 
 async def test_a_scorer_that_is_down_at_the_start_costs_no_call(store, api, scorer):
@@ -184,7 +232,11 @@ async def test_a_store_of_version_1_resumes_with_no_call(tmp_path, api):
         old.executescript(Path(__file__).with_name("store-version-1.sql").read_text(encoding="utf-8"))
     async with open_store(tmp_path / "old.sqlite") as store:
         ran = await run(
-            store, terms(3), ModelConfig(name="m", base_url=api.url, max_tokens=64), run_id="local"
+            store,
+            terms(3),
+            ModelConfig(name="m", base_url=api.url, max_tokens=64),
+            run_id="local",
+            moved=True,
         )
     assert api.requests == []
     assert ran.texts == {"m": ["<think>想</think>回答", "半", ""]}

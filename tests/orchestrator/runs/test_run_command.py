@@ -3,10 +3,12 @@
 import csv
 import json
 import signal
+import sqlite3
 import subprocess
 import threading
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -173,3 +175,33 @@ def test_a_folder_on_postgresql_resumes(api, tmp_path, unreferenced, postgres):
     assert len(api.requests) == 12
     assert not (tmp_path / "out" / "store.sqlite").exists()
     assert PASSWORD not in (tmp_path / "out" / "store.json").read_text()
+
+
+def test_a_folder_of_the_first_release_resumes_and_can_be_asked_afresh(api, tmp_path, metric_services):
+    def run(model, *more):
+        api.requests.clear()
+        command = ["run", questions, "--model", model, "--base-url", api.url, "--out", tmp_path, *more]
+        return gscore(*command, env=metric_services)
+
+    questions = tmp_path / "questions.csv"
+    rows = (f"arithmetic,{number},{number}+1=,{number + 1}\n" for number in range(5))
+    questions.write_text("type,id,question,reference\n" + "".join(rows))
+    dump = Path(__file__).with_name("store-version-2.sql").read_text(encoding="utf-8")
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as old:
+        old.executescript(dump.replace("http://127.0.0.1:1/v1", api.url))
+
+    done = run("whole")
+    assert (done.returncode, api.requests) == (0, [])
+    assert [(row["status"], row["gscore"]) for row in scores_of(tmp_path)] == [
+        ("scored", 1), ("truncated", 0), ("refused", 0), ("scored", 1), ("scored", 0)]
+    assert "nothing was asked of whole" in done.stderr
+    assert "2027-01-01" in done.stderr
+
+    assert run("misread").returncode == 0
+    statuses = [row["status"] for row in scores_of(tmp_path)]
+    assert (statuses, len(api.requests)) == (["scored", "truncated", "refused", "scored", "scored"], 3)
+
+    api.respond = lambda request: answer(request) if request.number < 2 else error(402)
+    stopped = run("whole", "--fresh", "--concurrency", 1)
+    assert (stopped.returncode, summary_of(tmp_path, "whole")["run"]["asked"]) == (3, 2)
+    assert "Run the same command without --fresh" in stopped.stderr

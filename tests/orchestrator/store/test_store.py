@@ -2,9 +2,11 @@ import asyncio
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from pydantic import SecretStr
@@ -17,6 +19,9 @@ from tests.support.postgres import PASSWORD
 
 RECEIPT = Receipt(
     model="甲",
+    round=0,
+    base_url="http://old",
+    received_at=datetime(2026, 5, 4, 3, 2, 1, tzinfo=UTC),
     question='["物理", "term", "1"]',
     prompt_hash="abc",
     reference_length=40,
@@ -83,14 +88,47 @@ async def test_replies_added_at_once_are_each_stored_once_with_their_own_text(st
 async def test_runs_are_kept_apart(store):
     first, second = ReplyStore(store, "first"), ReplyStore(store, "second")
     for run in (first, second):
-        await run.set_model("甲", AskedModel("http://old", {}))
+        await run.set_models({"甲": AskedModel("http://old", {})})
         await run.add(RECEIPT, "回答")
     model = AskedModel("http://new", {"temperature": 0, "thinking": {"type": "禁用"}})
-    await second.set_model("甲", model)
+    await second.set_models({"甲": model})
     await first.forget()
     assert (await first.models(), await first.receipts(), await texts_of(first)) == ({}, {}, {})
     assert await second.models() == {"甲": model}
     assert len(await second.receipts()) == 1
+
+
+@pytest.mark.parametrize(
+    ("finish_reason", "text", "tokens", "status"),
+    [("STOP", "答", 9, "scored"), ("aborted", "半", 9, "failed"), ("stop", "\n", None, "failed")],
+)
+async def test_replies_of_schema_0002_are_migrated(
+    location, monkeypatch, finish_reason, text, tokens, status
+):
+    def insert(connection):
+        connection.exec_driver_sql(
+            """INSERT INTO asked_models VALUES ('r', 'm', 'http://old', '{"seed": 1}')"""
+        )
+        connection.execute(
+            sa.text(
+                "INSERT INTO replies (run_id, model, question, prompt_hash, status, finish_reason, "
+                "completion_tokens, latency_seconds, text) "
+"VALUES ('r', 'm', 'q', 'h', 'scored', :a, :b, 1, :c)"
+            ),
+            {"a": finish_reason, "b": tokens, "c": text},
+        )
+
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "upgrade", lambda config, _, upgrade=command.upgrade: upgrade(config, "0002"))
+        async with open_store(location) as old:
+            await old.write(insert)
+    async with open_store(location) as store:
+        run = ReplyStore(store, "r")
+        assert await run.models() == {"m": AskedModel("http://old", {"seed": 1})}
+        assert [(each.status, each.base_url) for each in (await run.receipts()).values()] == [
+            (status, "http://old")
+        ]
+        assert list((await texts_of(run)).values()) == [text]
 
 
 async def test_a_failed_transaction_leaves_nothing(store):

@@ -43,6 +43,12 @@ def run(
         list[str] | None, Option(help="Ask only this subject; repeat for several.", metavar="NAME")
     ] = None,
     limit: Annotated[int | None, Option(help="Ask only the first N questions.", min=1, metavar="N")] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Ask every question again, as for new weights. Old answers stay stored.")
+    ] = False,
+    moved: Annotated[
+        bool, Option("--moved", help="Keep the stored answers although the model's address has changed.")
+    ] = False,
     store_url: Annotated[
         str | None,
         Option(
@@ -75,6 +81,8 @@ def run(
         subjects=subject or [],
         limit=limit,
         models=select_models(config, model or [], endpoint, overrides),
+        fresh=fresh,
+        moved=moved,
         out=out,
         lang=lang,
         store=StoreSettings.load(store_url=store_url or None),
@@ -90,7 +98,8 @@ def run(
         asyncio.run(job.perform())
     except (KeyboardInterrupt, asyncio.CancelledError) as stop:
         say(
-            "Interrupted. The answers so far are stored; run the same command again to go on.", style="yellow"
+            f"Interrupted. The answers so far are stored; run {job.command_to_go_on} to go on.",
+            style="yellow",
         )
         number = signal.SIGINT if isinstance(stop, KeyboardInterrupt) else signal.SIGTERM
         raise typer.Exit(128 + number) from None

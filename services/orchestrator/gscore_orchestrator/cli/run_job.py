@@ -10,7 +10,7 @@ from pathlib import Path
 from gscore.errors import GscoreError
 from gscore_orchestrator.cli.inputs import checked_input
 from gscore_orchestrator.cli.publish import prepare_output, publish
-from gscore_orchestrator.cli.run_display import RunDisplay, print_usage
+from gscore_orchestrator.cli.run_display import RunDisplay, print_usage, say_what_was_not_asked
 from gscore_orchestrator.cli.run_selection import select_questions
 from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
 from gscore_orchestrator.cli.terminal import messages, say
@@ -20,22 +20,32 @@ from gscore_orchestrator.questions.sheet import AnswerSheet
 from gscore_orchestrator.questions.submission import submission_names, write_submissions
 from gscore_orchestrator.results import lines
 from gscore_orchestrator.runs.folder import locked, open_folder_store
+from gscore_orchestrator.runs.progress import ModelProgress
 from gscore_orchestrator.runs.run import RunOutcome, execute_run
 from gscore_orchestrator.scoring.scorer import Scorer
 from gscore_orchestrator.settings import Language, ScoringSettings
 from gscore_orchestrator.store.settings import StoreSettings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class RunJob:
     question_file: Path
     subjects: Sequence[str]
     limit: int | None
     models: Sequence[ModelConfig]
+    fresh: bool
+    moved: bool
     out: Path
     lang: Language | None
     store: StoreSettings
     scoring: ScoringSettings
+
+    _has_begun: bool = False
+
+    @property
+    def command_to_go_on(self) -> str:
+        """Once the new round is in the store, --fresh would pay for its answers a second time."""
+        return "the same command " + ("without --fresh" if self.fresh and self._has_begun else "again")
 
     async def perform(self) -> None:
         """SIGTERM cancels it, for the same orderly end as Ctrl-C."""
@@ -59,6 +69,10 @@ class RunJob:
         def submit(asked: Sequence[Question], answers: AnswerSheet) -> None:
             written.extend(write_submissions(self.out, asked, answers))
 
+        def show(progress: ModelProgress) -> None:
+            self._has_begun = True
+            display.show(progress)
+
         async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
             with messages.status("Loading the scorers"):
                 await load_scorer(scorer, self.scoring, questions)
@@ -67,14 +81,22 @@ class RunJob:
             try:
                 with RunDisplay(is_scoring=any(question.has_reference for question in questions)) as display:
                     return await execute_run(
-                        store, run_id, questions, self.models, scorer, display.show, submit
+                        store,
+                        run_id,
+                        questions,
+                        self.models,
+                        scorer,
+                        show,
+                        submit,
+                        fresh=self.fresh,
+                        moved=self.moved,
                     )
             except GscoreError as error:
                 if not written:
                     raise
                 raise GscoreError(
                     f"scoring failed: {error}\n"
-                    "The answers are stored; run the same command again to score them."
+                    f"The answers are stored; run {self.command_to_go_on} to score them."
                 ) from error
             finally:
                 for path in written:
@@ -85,8 +107,9 @@ class RunJob:
         try:
             publish(outcome.result, self.out, self.lang, outcome.usage)
         finally:
+            say_what_was_not_asked(outcome.usage, outcome.problems)
             if outcome.problems:
                 say(
-                    "Run the same command again, once the cause is fixed, to ask what is left.",
+                    f"Run {self.command_to_go_on}, once the cause is fixed, to ask what is left.",
                     style="yellow",
                 )

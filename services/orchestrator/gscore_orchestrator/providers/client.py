@@ -76,10 +76,14 @@ class ModelClient:
             body = json.loads(response.text, strict=False)
         except (ValueError, RecursionError):
             body = None
+        if isinstance(body, list) and body:
+            body = body[0]  # Gemini wraps its errors in a list.
         if not isinstance(body, dict):
             return self._from_outside(errors.failure_from_page(status, response.text))
         if status != 200 or errors.is_error(body):
             return errors.failure_from(status, body, self._model.preset, prompt)
+        if response.headers.get("x-dashscope-partialresponse", "").lower() == "true":
+            return Failure(Cause.FAULT, "the server ran out of time, and sent part of the answer")
         return read_reply(self._model.preset.dialect, body)
 
     def _from_outside(self, failure: Failure) -> Failure:

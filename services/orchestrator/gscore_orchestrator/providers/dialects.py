@@ -1,5 +1,6 @@
 """Requests and replies in the two dialects: OpenAI's chat completions and Anthropic's messages."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -10,13 +11,14 @@ from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
 from gscore_orchestrator.providers.presets import Dialect
 from gscore_orchestrator.questions.records import Status
 
-_FINISH_REASONS = {
-    **dict.fromkeys(
-        ["length", "max_tokens", "model_length", "model_context_window_exceeded"], Status.TRUNCATED
-    ),
-    **dict.fromkeys(["content_filter", "sensitive", "refusal"], Status.REFUSED),
-    # The server broke off, so the text is not the model's whole answer.
-    **dict.fromkeys(["abort", "error", "network_error", "insufficient_system_resource"], Status.FAILED),
+_ENDINGS = {
+    # Spark and Ollama may give no reason.
+    Status.SCORED: "|null|stop|normal|end_turn|stop_sequence|eos|eos_token|end|complete",
+    Status.TRUNCATED: "length|max_tokens|model_length|model_context_window_exceeded|repetition",
+    # Gemini gives, for example, "content_filter: RECITATION".
+    Status.REFUSED: "content_filter.*|sensitive|refusal|safety|recitation|prohibited_content|blocklist|spii",
+    # The server broke off.
+    Status.FAILED: "abort|aborted|error|network_error|insufficient_system_resource",
 }
 # Qianfan flags a choice from 1, low risk, to 4. From this value on, its content is withheld.
 _WITHHELD_FLAG = 3
@@ -31,13 +33,20 @@ _Usage = Annotated[
 class _Block(BaseModel):
     type: str = "text"
     text: Any = ""
+    thinking: Any = ""
 
 
 class _Message(BaseModel):
-    """Reasoning, whether a field or a block, is not read."""
-
     content: list[_Block] | Any = Field(default=None, union_mode="left_to_right")
     refusal: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+
+    @property
+    def has_reasoning(self) -> bool:
+        blocks = self.content if isinstance(self.content, list) else []
+        in_blocks = any(isinstance(block, _Block) and "thinking" in block.type for block in blocks)
+        return in_blocks or bool(str(self.reasoning_content or self.reasoning or "").strip())
 
     @property
     def text(self) -> str | None:
@@ -93,9 +102,15 @@ def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
 def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | None) -> Reply | Failure:
     message = choice.message or _Message()
     finish_reason = choice.finish_reason or ""
-    status = _FINISH_REASONS.get(finish_reason.lower(), Status.SCORED)
+    status = next(
+        (each for each, known in _ENDINGS.items() if re.fullmatch(known, finish_reason.lower())), None
+    )
     if (choice.flag or 0) >= _WITHHELD_FLAG or ((choice.flag or message.refusal) and not message.text):
         status = Status.REFUSED
+    if status is None:
+        return Failure(Cause.UNKNOWN_ENDING, f"its finish reason is {finish_reason}")
+    if status is Status.SCORED and message.has_reasoning and not (message.text or "").strip():
+        return Failure(Cause.ONLY_REASONING, "its content is empty")
     if status is Status.FAILED:
         return Failure(Cause.FAULT, f"the server broke off with {finish_reason}")
     # Null content is an empty answer only if the model is said to have finished.

@@ -25,12 +25,18 @@ _STATUSES = {
     503: Cause.THROTTLED,
     529: Cause.THROTTLED,
 }
+# These settle the cause whatever the status, and whatever broader code comes with them.
+_SURE_WORDINGS = {
+    # "InputTextSensitiveContentDetected.Violence", "output new_sensitive (1027)"
+    Cause.FILTERED: r"(SensitiveContentDetected|RiskDetection)\b|put new_sensitive|sensitive.words.detected",
+    Cause.QUOTA_USED: "organization TPD rate limit",
+}
 # For errors that share their code with every other bad request.
 _WORDINGS = {
     Cause.NO_BALANCE: "insufficient.balance|balance is (too low|insufficient)|余额不足|欠费",
     Cause.FILTERED: "content exists risk|blocked by content filtering",
     Cause.UNKNOWN_MODEL: r"\bmodel\b.{0,200}\bnot (found|exist)|(invalid|unknown|not found the) model\b"
-    "|^model: |is pinned to|模型不存在",
+    "|^model: |is pinned to|supported API model names|模型不存在",
     Cause.BAD_TEMPERATURE: "temperature",
 }
 
@@ -45,13 +51,18 @@ def is_error(body: Mapping[str, Any]) -> bool:
 def failure_from(status: int, body: Mapping[str, Any], preset: Preset, prompt: str) -> Failure:
     """The detail may quote the key."""
     error = body["error"] if isinstance(body.get("error"), dict) else body
-    codes = [str(error[name])[:100] for name in ("code", "error_code", "type") if error.get(name)]
+    details = error["details"] if isinstance(error.get("details"), dict) else {}
+    narrowest_first = [details.get("error_code"), *map(error.get, ("code", "error_code", "type"))]
+    codes = [str(code)[:100] for code in narrowest_first if code]
     wording = next(filter(None, map(error.get, ("message", "error_msg", "msg", "detail", "error"))), "")
     # A quoted question must not be taken for the provider's own words.
     message = str(wording).replace(prompt, "…")[:_LONGEST_MESSAGE]
     detail = ": ".join(filter(None, [" ".join([f"HTTP {status}", *codes[:1]]), message]))
     if status == 200 and codes and re.fullmatch("[45][0-9][0-9]", codes[0]):
         status = int(codes[0])
+    for cause, pattern in _SURE_WORDINGS.items():
+        if re.search(pattern, " ".join([*codes, message]), re.IGNORECASE):
+            return Failure(cause, detail)
     known = (preset.codes.get(code.lower()) or SHARED_CODES.get(code.lower()) for code in codes)
     by_code = next(filter(None, known), None)
     if by_code and by_code is not Cause.BAD_SETTING:

@@ -11,6 +11,8 @@ class Cause(Enum):
 
     THROTTLED = "rate limited or overloaded"
     FAULT = "the call failed"
+    ONLY_REASONING = "the reply has reasoning but no answer"
+    UNKNOWN_ENDING = "the reply is not known to be whole"
     FILTERED = "blocked by the content filter"
     REJECTED = "the request was rejected"
     BAD_KEY = "the key was not accepted"
@@ -24,7 +26,13 @@ class Cause(Enum):
     @property
     def is_fatal(self) -> bool:
         """Whether every other call to the model would fail in the same way."""
-        return self not in (Cause.THROTTLED, Cause.FAULT, Cause.FILTERED, Cause.REJECTED)
+        passing = (Cause.THROTTLED, Cause.FAULT, Cause.FILTERED, Cause.REJECTED)
+        return not (self in passing or self.is_paid_for)
+
+    @property
+    def is_paid_for(self) -> bool:
+        """Whether the model wrote a reply that is of no use, as it may well do again."""
+        return self in (Cause.ONLY_REASONING, Cause.UNKNOWN_ENDING)
 
 
 @dataclass(frozen=True, slots=True)

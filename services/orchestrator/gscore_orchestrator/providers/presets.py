@@ -67,7 +67,8 @@ _NAMED = {
             # OpenAI's code for an empty balance is here a per-minute token limit.
             THROTTLED="insufficient_quota",
             FILTERED="data_inspection_failed datainspectionfailed",
-            NO_BALANCE="arrearage",
+            NO_BALANCE="arrearage prepaidbilloverdue postpaidbilloverdue budgetlimitexceeded "
+            "commoditynotpurchased allocationquota.freetieronly",
         ),
     ),
     "deepseek": Preset(base_url="https://api.deepseek.com", key_variable="DEEPSEEK_API_KEY"),
@@ -79,7 +80,7 @@ _NAMED = {
             THROTTLED="1302 1303 1305",
             FILTERED="1301",
             NO_BALANCE="1113",
-            QUOTA_USED="1304 1308 1310",
+            QUOTA_USED="1121 1304 1308 1309 1310 1311 1316 1317 1318 1319 1320 1321",
             UNKNOWN_MODEL="1211",
         ),
     ),
@@ -121,7 +122,11 @@ _NAMED = {
         # The Messages API has no sampling settings.
         greedy={},
         required_token_limit=32_000,
-        codes=_codes(THROTTLED="overloaded_error", NO_BALANCE="billing_error"),
+        codes=_codes(
+            THROTTLED="overloaded_error",
+            NO_BALANCE="billing_error",
+            QUOTA_USED="enforced_spend_limit_reached contract_spend_limit_reached",
+        ),
     ),
 }
 

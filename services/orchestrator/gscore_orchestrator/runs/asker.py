@@ -25,6 +25,8 @@ _OUTCOMES = {
     Status.REFUSED: "refused",
     Cause.THROTTLED: "throttled",
     Cause.FAULT: "fault",
+    Cause.ONLY_REASONING: "fault",
+    Cause.UNKNOWN_ENDING: "fault",
     Cause.REJECTED: "rejected",
 } | {cause: "fatal" for cause in Cause if cause.is_fatal}
 # A series that appears with its first count has no increase for an alert to see.
@@ -59,6 +61,7 @@ class Asker:
         self._setbacks: Counter[tuple[int, Cause]] = Counter()
         self._announced: set[Cause] = set()
         self.fatal: Failure | None = None
+        self.last_failure: Failure | None = None
         self.failures: dict[int, Failure] = {}
         """The questions that were given up one by one."""
 
@@ -127,6 +130,7 @@ class Asker:
         if failure.cause.is_fatal:
             self.fatal = self.fatal or failure
             return
+        self.last_failure = failure
         self._throttle.failed(failure, started, now)
         if self._throttle.is_failing:
             self._backlog.jump()
@@ -135,12 +139,17 @@ class Asker:
                 self._progress.update(notice=f"still trying after several failures in a row: {failure}")
         self._setbacks[position, failure.cause] += 1
         setbacks = self._setbacks[position, failure.cause]
-        # A rate limit is not the question's fault, so it uses up none of the question's retries.
-        if failure.cause is Cause.THROTTLED or (
-            failure.cause is Cause.FAULT and setbacks <= self._model.retries
-        ):
+        if setbacks <= self._retries_after(failure.cause):
             self._backlog.retry(position, now + back_off(setbacks))
             self._progress.count(retries=1)
         else:
             self.failures[position] = failure
             self._progress.count(done=1, failed=1)
+
+    def _retries_after(self, cause: Cause) -> float:
+        # A rate limit is not the question's fault, so it uses up none of the question's retries.
+        if cause is Cause.THROTTLED:
+            return math.inf
+        if cause.is_paid_for:
+            return min(self._model.retries, 1)
+        return self._model.retries if cause is Cause.FAULT else 0

@@ -1,18 +1,23 @@
 """One model's part of a run: its stored answers, then its new ones."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
 
 from gscore_orchestrator.providers.client import open_client
-from gscore_orchestrator.providers.outcomes import Cause, Reply
+from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
 from gscore_orchestrator.questions.records import Answer, Status
 from gscore_orchestrator.runs.asker import Asker
 from gscore_orchestrator.runs.plan import Ask, ModelPlan, without_temperature
 from gscore_orchestrator.runs.progress import ModelProgress, Tracker
-from gscore_orchestrator.store.replies import AskedModel, Receipt, ReplyStore
+from gscore_orchestrator.runs.usage import usage_of
+from gscore_orchestrator.store.replies import Receipt, ReplyStore
 
 _ADVICE = {
     Cause.WRONG_URL: "A base URL usually ends in /v1.",
     Cause.BAD_TEMPERATURE: 'In models.toml, temperature = "default" sends none.',
+    Cause.ONLY_REASONING: "If all replies are like this, the server's reasoning parser may be the wrong one.",
 }
 _NO_KEY_ADVICE = (
     "No key was sent: name its environment variable with --api-key-env, or api_key_env in models.toml."
@@ -32,7 +37,8 @@ class ModelRun:
         self.receipts = {position: stored[reply_id] for position, reply_id in plan.reused.items()}
         self._asks = asks
         self._store = store
-        self._had_replies = plan.has_replies
+        self._plan = plan
+        self._first_reply = plan.first_reply
         start = ModelProgress(
             model=self.model.name,
             total=len(asks),
@@ -51,8 +57,9 @@ class ModelRun:
         asker = await self._ask_once(deliver)
         relaxed = without_temperature(self.model)
         rejects_greedy = asker.fatal and asker.fatal.cause is Cause.BAD_TEMPERATURE
-        if rejects_greedy and relaxed and not (self._had_replies or self.receipts):
+        if rejects_greedy and relaxed and not self._first_reply:
             self.model = relaxed
+            await self._store.set_models({relaxed.name: replace(self._plan, model=relaxed).asked_model})
             self.progress.update(
                 notice="it takes no temperature of ours, so it is asked at its own", done=0, failed=0
             )
@@ -64,6 +71,10 @@ class ModelRun:
             problem = f"stopped: {self._explained(asker)}" if is_cut_short else self._describe_failures(asker)
             self.progress.update(done=len(self._asks), failed=len(unanswered), problem=problem)
 
+    def usage(self) -> dict[str, Any]:
+        asked = len(self.receipts) - len(self._plan.reused)
+        return usage_of(self.model, list(self.receipts.values()), self._first_reply, asked)
+
     def _unanswered(self) -> dict[int, str]:
         return {
             position: ask.prompt for position, ask in enumerate(self._asks) if position not in self.receipts
@@ -73,12 +84,12 @@ class ModelRun:
         async def keep(position: int, reply: Reply) -> None:
             ask = self._asks[position]
             receipt = self._receipt(ask, reply)
+            self._first_reply = self._first_reply or receipt
             await self._store.add(receipt, reply.text)
             self.receipts[position] = receipt
             self.progress.count(done=1, refused=reply.status is Status.REFUSED)
             deliver(ask, Answer(reply.text, reply.status))
 
-        await self._store.set_model(self.model.name, AskedModel(self.model.url, self.model.generation))
         async with open_client(self.model) as client:
             asker = Asker(self.model, client, self._unanswered(), keep, self.progress)
             await asker.run()
@@ -87,6 +98,8 @@ class ModelRun:
     def _receipt(self, ask: Ask, reply: Reply) -> Receipt:
         return Receipt(
             model=self.model.name,
+            round=self._plan.round,
+            base_url=self.model.url,
             question=ask.label,
             prompt_hash=ask.prompt_hash,
             reference_length=ask.reference_length,
@@ -96,17 +109,24 @@ class ModelRun:
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
             latency_seconds=reply.latency_seconds,
+            received_at=datetime.now(UTC),
         )
 
     def _explained(self, asker: Asker) -> str:
-        if asker.fatal is None:
-            return asker.stopped
-        lacks_key = asker.fatal.cause is Cause.BAD_KEY and self.model.key_variable is None
-        advice = _NO_KEY_ADVICE if lacks_key else _ADVICE.get(asker.fatal.cause)
-        return f"{asker.stopped}. {advice}" if advice else asker.stopped
+        return asker.stopped + self._advice(asker.fatal or asker.last_failure)
+
+    def _advice(self, failure: Failure | None) -> str:
+        if failure is None:
+            return ""
+        lacks_key = failure.cause is Cause.BAD_KEY and self.model.key_variable is None
+        advice = _NO_KEY_ADVICE if lacks_key else _ADVICE.get(failure.cause)
+        return f". {advice}" if advice else ""
 
     def _describe_failures(self, asker: Asker) -> str:
         position, failure = min(asker.failures.items())
         question = self._asks[position].question
         where = question.origin or f"question {question.id}"
-        return f"no answer to {len(asker.failures):,} of the questions. The first, {where}: {failure}"
+        return (
+            f"no answer to {len(asker.failures):,} of the questions. The first, {where}: {failure}"
+            + self._advice(failure)
+        )

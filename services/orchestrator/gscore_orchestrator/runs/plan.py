@@ -12,6 +12,13 @@ from gscore_orchestrator.questions.prompts import prompt_for
 from gscore_orchestrator.questions.records import Question, Status
 from gscore_orchestrator.store.replies import AskedModel, Receipt, question_label
 
+_OTHER_MODEL_ADVICE = "Restore them, add --fresh to ask every question again, or use another name or folder."
+_MOVED_ADVICE = "If it is the same model and its server has only moved, add --moved to keep the answers."
+_FRESH_NOTICE = (
+    "asking afresh; the earlier answers stay in the store. "
+    "If this run is cut short, go on with the same command without --fresh"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Ask:
@@ -30,8 +37,14 @@ class ModelPlan:
     model: ModelConfig
     reused: Mapping[int, int]
     """The ids of stored replies, by their question's position."""
-    has_replies: bool
+    first_reply: Receipt | None
+    """Of this round, whether or not its question is among those asked now."""
+    round: int
     notice: str
+
+    @property
+    def asked_model(self) -> AskedModel:
+        return AskedModel(self.model.url, self.model.generation, self.round)
 
 
 @dataclass(frozen=True)
@@ -45,31 +58,44 @@ def make_plan(
     models: Sequence[ModelConfig],
     asked: Mapping[str, AskedModel],
     receipts: Mapping[int, Receipt],
+    *,
+    fresh: bool = False,
+    moved: bool = False,
 ) -> Plan:
-    """Raises ConflictError if new answers would not be comparable with the stored ones."""
+    """Raises ConflictError if new answers would not be comparable with the stored ones.
+
+    With `fresh`, the models begin a new round. With `moved`, a new address is taken for the same model.
+    """
+    set_aside = {model.name for model in models if fresh} & {each.model for each in receipts.values()}
     by_question: dict[str, list[Receipt]] = defaultdict(list)
     by_model: dict[str, dict[int, Receipt]] = defaultdict(dict)
     for reply_id, receipt in receipts.items():
-        by_question[receipt.question].append(receipt)
-        by_model[receipt.model][reply_id] = receipt
+        if receipt.model not in set_aside and receipt.status != Status.FAILED:
+            by_question[receipt.question].append(receipt)
+            by_model[receipt.model][reply_id] = receipt
     asks = [_first_asked(question, by_question[question_label(question.key)]) for question in questions]
     plans = []
     conflicts = []
+    advice = [_OTHER_MODEL_ADVICE]
     for model in models:
         stored = by_model[model.name]
-        notice = ""
-        if stored:
-            before = asked[model.name]
+        before = asked.get(model.name)
+        round_ = (before.round if before else 0) + (model.name in set_aside)
+        notice = _FRESH_NOTICE if model.name in set_aside else ""
+        if before and stored:
             model = _with_settled_temperature(model, before)
             changes = [*_changed_settings(model, before), *_lowered_limit(model, stored.values())]
-            conflicts += [f"{model.name}: {change}" for change in changes]
-            if before.base_url != model.url:
+            if before.base_url != model.url and moved:
                 notice = f"its stored answers came from {before.base_url}, and are kept as this model's"
-        plans.append(ModelPlan(model, _reusable(asks, model, stored), bool(stored), notice))
+            elif before.base_url != model.url:
+                changes.append(f"base_url was {before.base_url} and is now {model.url}")
+                advice = [_OTHER_MODEL_ADVICE, _MOVED_ADVICE]
+            conflicts += [f"{model.name}: {change}" for change in changes]
+        first_reply = next(iter(stored.values()), None)
+        plans.append(ModelPlan(model, _reusable(asks, model, stored), first_reply, round_, notice))
     if conflicts:
         heading = "the stored answers were generated with other settings"
-        advice = "Restore them, or ask afresh under another model name or in another folder."
-        raise ConflictError("\n  ".join([heading, *conflicts]) + f"\n{advice}")
+        raise ConflictError("\n".join(["\n  ".join([heading, *conflicts]), *advice]))
     return Plan(asks, plans)
 
 

@@ -17,7 +17,6 @@ from gscore_orchestrator.results.records import Result
 from gscore_orchestrator.runs.model_run import ModelRun
 from gscore_orchestrator.runs.plan import Ask, Plan, make_plan
 from gscore_orchestrator.runs.progress import ModelProgress
-from gscore_orchestrator.runs.usage import usage_of
 from gscore_orchestrator.scoring.evaluation import Evaluation, describe_scorer, evaluate
 from gscore_orchestrator.scoring.scorer import Scorer
 from gscore_orchestrator.store.database import Store
@@ -41,6 +40,9 @@ async def execute_run(
     scorer: Scorer,
     on_progress: Callable[[ModelProgress], None] = lambda progress: None,
     on_asked: Callable[[Sequence[Question], AnswerSheet], object] = lambda questions, answers: None,
+    *,
+    fresh: bool = False,
+    moved: bool = False,
 ) -> RunOutcome:
     """Called again with the same `run_id`, it resumes. Only one call at a time may use a `run_id`.
 
@@ -49,13 +51,16 @@ async def execute_run(
     """
     replies = ReplyStore(store, run_id)
     stored = await replies.receipts()
-    plan = await asyncio.to_thread(make_plan, questions, models, await replies.models(), stored)
+    plan = await asyncio.to_thread(
+        make_plan, questions, models, await replies.models(), stored, fresh=fresh, moved=moved
+    )
     # A wrong setting of one model must show before any other is called.
     for each in plan.models:
         if len(each.reused) < len(questions):
             each.model.api_key()
             proxy_for(each.model.url)
     await describe_scorer(scorer, questions)
+    await replies.set_models({each.model.name: each.asked_model for each in plan.models})
 
     with ExitStack() as on_failure:
         answers = on_failure.enter_context(AnswerSheet(model.name for model in models))
@@ -68,7 +73,7 @@ async def execute_run(
         on_failure.pop_all()
     return RunOutcome(
         result,
-        {name: usage_of(run.model, list(run.receipts.values())) for name, run in runs.items()},
+        {name: run.usage() for name, run in runs.items()},
         {name: problem for name, run in runs.items() if (problem := run.progress.now.problem)},
     )
 

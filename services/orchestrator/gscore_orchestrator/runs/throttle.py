@@ -61,7 +61,7 @@ class Throttle:
         self._end_outage()
 
     def failed(self, failure: Failure, started: float, now: float) -> None:
-        if failure.cause is Cause.REJECTED:
+        if failure.cause is Cause.REJECTED or failure.cause.is_paid_for:
             self._rejections += 1
             if self._rejections >= self._model.concurrency + _SPARE_REJECTIONS:
                 self._outage = f"{self._rejections} calls in a row failed; the last: {failure}"

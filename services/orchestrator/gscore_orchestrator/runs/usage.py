@@ -1,5 +1,6 @@
-"""What a model's answers took, and the settings that they were generated with."""
+"""Where and when a model's answers were got, with what settings, and what they took."""
 
+import hashlib
 import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,10 +9,18 @@ from gscore_orchestrator.providers.config import ModelConfig
 from gscore_orchestrator.store.replies import Receipt
 
 
-def usage_of(model: ModelConfig, receipts: Sequence[Receipt]) -> dict[str, Any]:
+def usage_of(
+    model: ModelConfig, receipts: Sequence[Receipt], first_reply: Receipt | None, asked: int
+) -> dict[str, Any]:
     """As it stands in summary.json. A figure that the provider did not give is None."""
+    by_time = sorted(receipts, key=lambda receipt: receipt.received_at)
     return {
         "provider": model.provider_name,
+        "base_url": by_time[-1].base_url if by_time else model.url,
+        "answered_from": _time_of(by_time[0]) if by_time else None,
+        "answered_until": _time_of(by_time[-1]) if by_time else None,
+        "asked": asked,
+        "replies_id": _replies_id(first_reply) if first_reply else None,
         "generation": {**model.generation, "max_tokens": model.token_limit},
         "tokens": {
             "input": _total(receipt.prompt_tokens for receipt in receipts),
@@ -19,6 +28,16 @@ def usage_of(model: ModelConfig, receipts: Sequence[Receipt]) -> dict[str, Any]:
         },
         "latency_seconds": _latencies(sorted(receipt.latency_seconds for receipt in receipts)),
     }
+
+
+def _time_of(receipt: Receipt) -> str:
+    return receipt.received_at.isoformat(timespec="seconds")
+
+
+def _replies_id(first: Receipt) -> str:
+    """A round's first reply never changes, is the same in a copy of the store, and is like no other."""
+    identity = f"{first.model} {first.prompt_hash} {_time_of(first)} {first.latency_seconds:.9f}"
+    return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
 
 def _total(counts: Iterable[int | None]) -> int | None:

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -22,6 +23,7 @@ asked_models = sa.Table(
     metadata,
     sa.Column("run_id", sa.Text, primary_key=True),
     sa.Column("model", sa.Text, primary_key=True),
+    sa.Column("round", sa.Integer, primary_key=True, server_default="0"),
     sa.Column("base_url", sa.Text, nullable=False),
     sa.Column("generation", sa.JSON, nullable=False),
 )
@@ -42,6 +44,10 @@ replies = sa.Table(
     sa.Column("latency_seconds", sa.Double, nullable=False),
     sa.Column("received_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
     sa.Column("text", sa.Text, nullable=False),
+    sa.Column("round", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("base_url", sa.Text, nullable=False, server_default=""),
+    sa.Column("sample", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("reasoning", sa.Text, nullable=False, server_default=""),
     sa.Index("replies_by_run", "run_id", "id"),
 )
 
@@ -50,6 +56,8 @@ replies = sa.Table(
 class AskedModel:
     base_url: str
     generation: Mapping[str, Any]
+    round: int = 0
+    """Goes up each time the model is asked afresh. Only the latest round's replies are used."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +65,8 @@ class Receipt:
     """All that is kept of a reply but its text."""
 
     model: str
+    round: int
+    base_url: str
     question: str
     """See `question_label`."""
     prompt_hash: str
@@ -68,10 +78,16 @@ class Receipt:
     prompt_tokens: int | None
     completion_tokens: int | None
     latency_seconds: float
+    received_at: datetime
 
 
 def question_label(key: Key) -> str:
     return json.dumps(key, ensure_ascii=False)
+
+
+def _in_utc(time: datetime) -> datetime:
+    """SQLite keeps no zone, and PostgreSQL answers in the session's."""
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 class ReplyStore:
@@ -83,33 +99,38 @@ class ReplyStore:
         self._writing = asyncio.Lock()
 
     async def models(self) -> dict[str, AskedModel]:
-        query = sa.select(asked_models).filter_by(run_id=self._run_id)
+        """Each in its latest round."""
+        query = sa.select(asked_models).filter_by(run_id=self._run_id).order_by(asked_models.c.round)
         rows = await self._store.read(lambda connection: connection.execute(query).all())
-        return {row.model: AskedModel(row.base_url, row.generation) for row in rows}
+        return {row.model: AskedModel(row.base_url, row.generation, row.round) for row in rows}
 
-    async def set_model(self, name: str, model: AskedModel) -> None:
-        def replace_row(connection: sa.Connection) -> None:
-            connection.execute(sa.delete(asked_models).filter_by(run_id=self._run_id, model=name))
-            connection.execute(
-                sa.insert(asked_models).values(run_id=self._run_id, model=name, **asdict(model))
-            )
+    async def set_models(self, models: Mapping[str, AskedModel]) -> None:
+        """All or none, so that no model of an interrupted fresh run is left in its old round."""
 
-        await self._write(replace_row)
+        def replace_rows(connection: sa.Connection) -> None:
+            for name, model in models.items():
+                key = {"run_id": self._run_id, "model": name, "round": model.round}
+                connection.execute(sa.delete(asked_models).filter_by(**key))
+                connection.execute(sa.insert(asked_models).values(key | asdict(model)))
+
+        await self._write(replace_rows)
 
     async def receipts(self) -> dict[int, Receipt]:
-        """By id, oldest first."""
+        """Those of each model's latest round, by id, oldest first."""
         columns = [replies.c[field.name] for field in fields(Receipt)]
-        query = sa.select(*columns, replies.c.id).filter_by(run_id=self._run_id).order_by(replies.c.id)
+        query = self._latest(*columns).order_by(replies.c.id)
 
         def read(connection: sa.Connection) -> dict[int, Receipt]:
             rows = map(dict, connection.execute(query).mappings())
-            return {row.pop("id"): Receipt(**row) for row in rows}
+            return {
+                row.pop("id"): Receipt(**row | {"received_at": _in_utc(row["received_at"])}) for row in rows
+            }
 
         return await self._store.read(read)
 
     async def read_texts(self, take: Callable[[int, str], None]) -> None:
         """Calls `take` with each id and text, from another thread. They need not all fit in memory."""
-        query = sa.select(replies.c.id, replies.c.text).filter_by(run_id=self._run_id)
+        query = self._latest(replies.c.text)
 
         def read(connection: sa.Connection) -> None:
             for reply_id, text in connection.execute(query.execution_options(yield_per=200)):
@@ -134,6 +155,14 @@ class ReplyStore:
                 connection.execute(sa.delete(table).filter_by(run_id=self._run_id))
 
         await self._write(delete)
+
+    def _latest(self, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+        has_later_round = sa.exists().where(
+            asked_models.c.run_id == replies.c.run_id,
+            asked_models.c.model == replies.c.model,
+            asked_models.c.round > replies.c.round,
+        )
+        return sa.select(replies.c.id, *columns).where(replies.c.run_id == self._run_id, ~has_later_round)
 
     async def _write(self, work: Callable[[sa.Connection], object]) -> None:
         await retrying(lambda: self._store.write(work), (UnavailableError, OverloadedError), OUTAGE_SECONDS)
