@@ -193,7 +193,12 @@ def test_a_folder_of_the_first_release_resumes_and_can_be_asked_afresh(api, tmp_
     done = run("whole")
     assert (done.returncode, api.requests) == (0, [])
     assert [(row["status"], row["gscore"]) for row in scores_of(tmp_path)] == [
-        ("scored", 1), ("truncated", 0), ("refused", 0), ("scored", 1), ("scored", 0)]
+        ("scored", 1),
+        ("truncated", 0),
+        ("refused", 0),
+        ("scored", 1),
+        ("scored", 0),
+    ]
     assert "nothing was asked of whole" in done.stderr
     assert "2027-01-01" in done.stderr
 

@@ -113,7 +113,7 @@ async def test_replies_of_schema_0002_are_migrated(
             sa.text(
                 "INSERT INTO replies (run_id, model, question, prompt_hash, status, finish_reason, "
                 "completion_tokens, latency_seconds, text) "
-"VALUES ('r', 'm', 'q', 'h', 'scored', :a, :b, 1, :c)"
+                "VALUES ('r', 'm', 'q', 'h', 'scored', :a, :b, 1, :c)"
             ),
             {"a": finish_reason, "b": tokens, "c": text},
         )
