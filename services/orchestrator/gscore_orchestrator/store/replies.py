@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -85,9 +85,10 @@ def question_label(key: Key) -> str:
     return json.dumps(key, ensure_ascii=False)
 
 
-def _in_utc(time: datetime) -> datetime:
+def _in_utc(receipt: Receipt) -> Receipt:
     """SQLite keeps no zone, and PostgreSQL answers in the session's."""
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    time = receipt.received_at
+    return replace(receipt, received_at=time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
 
 
 class ReplyStore:
@@ -122,9 +123,7 @@ class ReplyStore:
 
         def read(connection: sa.Connection) -> dict[int, Receipt]:
             rows = map(dict, connection.execute(query).mappings())
-            return {
-                row.pop("id"): Receipt(**row | {"received_at": _in_utc(row["received_at"])}) for row in rows
-            }
+            return {row.pop("id"): _in_utc(Receipt(**row)) for row in rows}
 
         return await self._store.read(read)
 
@@ -133,8 +132,8 @@ class ReplyStore:
         query = self._latest(replies.c.text)
 
         def read(connection: sa.Connection) -> None:
-            for reply_id, text in connection.execute(query.execution_options(yield_per=200)):
-                take(reply_id, text)
+            for row in connection.execute(query.execution_options(yield_per=200)):
+                take(row.id, row.text)
 
         await self._store.read(read)
 
