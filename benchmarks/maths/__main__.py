@@ -14,10 +14,10 @@ from benchmarks.maths.hostile import FINAL_ANSWERS
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 from gscore_mathparse.servicer import open_service
 
-_WARM_UP = Pair("最终答案：$\\frac{\\sqrt{8}}{2}$", "\\sqrt{2}")
+_WARM_UP = SolutionPair("最终答案：$\\frac{\\sqrt{8}}{2}$", "\\sqrt{2}")
 
 
 def compare(name: str, cases: list[Case]) -> None:
@@ -50,7 +50,7 @@ async def stall() -> None:
             figure("", "", ", ".join(verdict.reason for verdict in reply.verdicts))
 
 
-def _run(accepts: Callable[[Pair], bool], cases: list[Case]) -> tuple[list[bool], float]:
+def _run(accepts: Callable[[SolutionPair], bool], cases: list[Case]) -> tuple[list[bool], float]:
     accepts(_WARM_UP)
     started = time.process_time()
     verdicts = [accepts(case.pair) for case in cases]

@@ -6,14 +6,14 @@ import unicodedata
 
 from math_verify import parse, verify
 
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 
 logging.getLogger("math_verify").setLevel(logging.CRITICAL)
 
 _MARKER = re.compile("最终答案|【答案】")
 
 
-def math_verify_accepts(pair: Pair) -> bool:
+def math_verify_accepts(pair: SolutionPair) -> bool:
     return bool(verify(parse(_cleaned(pair.final_answer)), parse(_cleaned(_MARKER.split(pair.answer)[-1]))))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.text_pairs import read_rows
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 from gscore_orchestrator.questions.prompts import prompt_for
 from gscore_orchestrator.questions.records import Question, QuestionType
 from gscore_orchestrator.scoring.cleaning import answered_text
@@ -22,7 +22,7 @@ _ASKED_UNIT = re.compile(
 @dataclass(frozen=True)
 class Case:
     id: str
-    pair: Pair
+    pair: SolutionPair
     correct: bool
 
 
@@ -76,7 +76,7 @@ SETS = {
 
 def _case(row: dict[str, Any], answer: str, correct: bool) -> Case:
     kind = QuestionType.named(row["type"])
-    pair = Pair(
+    pair = SolutionPair(
         answer=answered_text(answer),
         final_answer=row["final_answer"],
         reference=row.get("reference", ""),

@@ -11,7 +11,7 @@
 
 from pathlib import Path
 
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 
 FOLDER = Path(__file__).parent / "cases"
 
@@ -27,6 +27,6 @@ def read_cases(path):
             reference = text
         elif sign in ("+", "-", "+>", "->"):
             answer = text if sign.endswith(">") else f"解：略。\n最终答案：{text}"
-            yield number, Pair(answer, reference, question=question), sign.startswith("+")
+            yield number, SolutionPair(answer, reference, question=question), sign.startswith("+")
         else:
             assert sign in ("", "#"), f"{path.name}:{number} starts with no known sign"

@@ -3,7 +3,7 @@
 import pytest
 
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 from tests.mathparse.case_files import FOLDER, read_cases
 
 
@@ -43,4 +43,4 @@ def test_every_case_gets_the_teachers_verdict(path):
     ],
 )
 def test_the_reason_says_why(reference, answer, reason):
-    assert judge(Pair(f"最终答案：{answer}", reference)).reason == reason
+    assert judge(SolutionPair(f"最终答案：{answer}", reference)).reason == reason

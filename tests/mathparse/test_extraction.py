@@ -3,7 +3,7 @@
 import pytest
 
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 from gscore_orchestrator.questions.prompts import prompt_for
 from gscore_orchestrator.questions.records import Question, QuestionType
 
@@ -11,7 +11,7 @@ from gscore_orchestrator.questions.records import Question, QuestionType
 def asked(kind, question, final_answer):
     prompt = prompt_for(Question(subject="小学数学", type=kind, id="1", text=question))
     bare_number = kind == QuestionType.ARITHMETIC
-    return prompt, lambda answer: judge(Pair(answer, final_answer, "", question, prompt, bare_number))
+    return prompt, lambda answer: judge(SolutionPair(answer, final_answer, "", question, prompt, bare_number))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def asked(kind, question, final_answer):
     ],
 )
 def test_steps_are_what_precedes_the_marker(answer, steps, extracted):
-    verdict = judge(Pair(answer, "12"))
+    verdict = judge(SolutionPair(answer, "12"))
     assert (verdict.answer_steps, verdict.extracted) == (steps, extracted)
 
 
@@ -48,19 +48,19 @@ def test_steps_are_what_precedes_the_marker(answer, steps, extracted):
     ],
 )
 def test_exact_is_to_the_letter(answer, bare_number, exact):
-    verdict = judge(Pair(answer, "x=1.5", bare_number=bare_number))
+    verdict = judge(SolutionPair(answer, "x=1.5", bare_number=bare_number))
     assert verdict.exact is exact
     assert verdict.equivalent
 
 
 def test_a_space_that_changes_the_value_is_exact_but_not_equivalent():
-    verdict = judge(Pair("最终答案：2 1/3", "21/3"))
+    verdict = judge(SolutionPair("最终答案：2 1/3", "21/3"))
     assert (verdict.exact, verdict.equivalent) == (True, False)
 
 
 def test_a_final_answer_of_several_lines_equals_itself():
     final_answer = "甲先到\n\n早了约一刻钟"
-    assert judge(Pair(f"最终答案：{final_answer}", final_answer)).equivalent
+    assert judge(SolutionPair(f"最终答案：{final_answer}", final_answer)).equivalent
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_restated_question_stays_in_the_steps():
 
 def test_a_worked_example_in_the_prompt_does_not_clip_a_like_answer():
     prompt = "请仿照例题作答。例：2+3，所以这道题的最终答案是：15。\n7+5"
-    assert judge(Pair("所以这道题的最终答案是：12", "12", question="7+5", prompt=prompt)).equivalent
+    assert judge(SolutionPair("所以这道题的最终答案是：12", "12", question="7+5", prompt=prompt)).equivalent
 
 
 @pytest.mark.parametrize(
@@ -134,17 +134,17 @@ def test_a_worked_example_in_the_prompt_does_not_clip_a_like_answer():
     ],
 )
 def test_the_references_final_answer_is_found_as_an_answers_is(reference, steps):
-    verdict = judge(Pair("最终答案：120角", reference=reference, question="每本3元，4本书多少元？"))
+    verdict = judge(SolutionPair("最终答案：120角", reference=reference, question="每本3元，4本书多少元？"))
     assert (verdict.equivalent, verdict.reference_steps) == (True, steps)
 
 
 def test_the_final_answer_column_comes_first():
-    verdict = judge(Pair("13", "13", reference="3×4=12\n最终答案：12"))
+    verdict = judge(SolutionPair("13", "13", reference="3×4=12\n最终答案：12"))
     assert (verdict.equivalent, verdict.reference_steps) == (True, "3×4=12")
 
 
 @pytest.mark.parametrize("reference", ["", " ", "略", "先算731×2=1462，再算下去", "731×2\n最终答案："])
 def test_a_reference_without_a_final_answer_is_an_error_that_does_not_quote_it(reference):
-    error = judge(Pair("5", reference=reference)).reference_error
+    error = judge(SolutionPair("5", reference=reference)).reference_error
     assert "final" in error
     assert "731" not in error

@@ -3,12 +3,12 @@
 import pytest
 
 from gscore_mathparse.judge import judge
+from gscore_mathparse.judgement import SolutionPair
 from gscore_mathparse.limits import MAX_CHARS, MAX_DEPTH, MAX_VALUES
-from gscore_mathparse.records import Pair
 
 
 def reason(reference, answer):
-    return judge(Pair(f"最终答案：{answer}", reference)).reason
+    return judge(SolutionPair(f"最终答案：{answer}", reference)).reason
 
 
 @pytest.mark.parametrize(
@@ -60,5 +60,7 @@ def test_a_text_past_the_limits_still_equals_itself():
 )
 def test_a_repetition_loop_does_not_hide_the_answer_after_it(loop):
     text = "解" + loop * (100_000 // len(loop))
-    assert judge(Pair(f"{text}\n最终答案：7", "7.0", prompt="请计算下面这道题目并给出最终答案")).equivalent
-    assert not judge(Pair(text, "8")).equivalent
+    assert judge(
+        SolutionPair(f"{text}\n最终答案：7", "7.0", prompt="请计算下面这道题目并给出最终答案")
+    ).equivalent
+    assert not judge(SolutionPair(text, "8")).equivalent

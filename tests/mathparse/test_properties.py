@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Pair, Reason
+from gscore_mathparse.judgement import Reason, SolutionPair
 
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F) if chr(code) not in "\\{}$"}
 DRESSINGS = st.sampled_from(
@@ -34,7 +34,7 @@ SOUP = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)
 
 
 def accepts(reference, answer):
-    return judge(Pair(f"最终答案：{answer}", reference)).equivalent
+    return judge(SolutionPair(f"最终答案：{answer}", reference)).equivalent
 
 
 def spellings(value):
@@ -122,5 +122,5 @@ def test_an_interval_equals_its_inequality_if_the_ends_agree(low, width, ours, t
 @given(SOUP, SOUP, SOUP)
 def test_any_text_gets_a_verdict_and_equals_itself(reference, answer, question):
     assume(reference.strip())
-    assert judge(Pair(f"最终答案：{answer}", reference, question=question)).reason in Reason
+    assert judge(SolutionPair(f"最终答案：{answer}", reference, question=question)).reason in Reason
     assert accepts(reference, reference)

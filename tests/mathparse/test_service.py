@@ -18,13 +18,13 @@ from gscore.errors import GscoreError
 from gscore.limits import MAX_BATCH_ITEMS, MAX_TEXT_CHARS
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
+from gscore_mathparse.judgement import SolutionPair
 from gscore_mathparse.pool import JudgePool
-from gscore_mathparse.records import Pair
 from gscore_mathparse.servicer import open_service
 
-EASY = Pair("最终答案：0.5", "1/2")
+EASY = SolutionPair("最终答案：0.5", "1/2")
 # Within the stated limits, yet seconds of work.
-SLOW = Pair(
+SLOW = SolutionPair(
     "先化简\n最终答案："
     + "或".join(f"x={n}\\sin(3^{{600}}y)\\tan(5^{{400}}y)e^{{99y}}+1/7^{{300}}" for n in range(1, 20)),
     "或".join(f"x={n}\\sin(3^{{600}}y)\\tan(5^{{400}}y)e^{{99y}}+7^{{-300}}" for n in range(1, 20)),
@@ -32,12 +32,12 @@ SLOW = Pair(
 PARENT = """
 import asyncio, sys
 from gscore_mathparse.pool import JudgePool
-from gscore_mathparse.records import Pair
+from gscore_mathparse.judgement import SolutionPair
 
 async def main():
     pool = JudgePool(1)
     try:
-        await pool.judge([Pair("1", "1")])
+        await pool.judge([SolutionPair("1", "1")])
         print("ready", flush=True)
         await asyncio.sleep(60)
     finally:
@@ -94,7 +94,7 @@ async def test_a_verdict_has_every_field(stub):
         reference_steps="8÷2=4",
     )
     assert response.verdicts[1].reference_error
-    assert response.signature == (await stub.Info(pb.MathparseServiceInfoRequest())).signature == "judge:1"
+    assert response.signature == (await stub.Info(pb.MathparseServiceInfoRequest())).signature == "judge:2"
     assert counted("verdicts", reason="equal") == before + 1
 
 
@@ -141,7 +141,7 @@ async def test_a_killed_worker_costs_no_verdict(pool):
 
 async def test_a_judge_that_fails_is_an_error_and_not_a_zero(pool):
     with pytest.raises(GscoreError, match="crashed"):
-        await pool.judge([Pair(answer=None, final_answer="1")])
+        await pool.judge([SolutionPair(answer=None, final_answer="1")])
     assert (await pool.judge([EASY]))[0].equivalent
 
 

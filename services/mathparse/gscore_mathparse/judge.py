@@ -6,19 +6,19 @@ from collections.abc import Callable
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.extract.echo import without_echo
 from gscore_mathparse.extract.final_answer import split_solution
-from gscore_mathparse.records import Pair, Reason, Verdict
+from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 
 _MARKER = "最终答案："
 _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
 
 
-def judge(pair: Pair, compare: Callable[[str, str, str], Reason] = equivalence) -> Verdict:
+def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equivalence) -> Judgement:
     """All but `compare` takes time linear in the texts, so a worker has to guard that alone."""
     reference = split_solution(pair.reference)
     expected = pair.final_answer.strip() or reference.final_answer
     if not expected:
-        return Verdict(reference_error=_reference_error(pair))
+        return Judgement(reference_error=_reference_error(pair))
 
     text = without_echo(pair.answer, pair.prompt, pair.question).strip()
     answer = split_solution(text)
@@ -31,7 +31,7 @@ def judge(pair: Pair, compare: Callable[[str, str, str], Reason] = equivalence) 
         reason = Reason.NO_ANSWER
     else:
         reason = compare(expected, extracted, pair.question)
-    return Verdict(
+    return Judgement(
         reason=Reason.HEDGED if reason.accepted and answer.retracted else reason,
         exact=bool(marker) and "".join(tail.split()) == "".join(expected.split()),
         extracted=extracted,
@@ -41,13 +41,13 @@ def judge(pair: Pair, compare: Callable[[str, str, str], Reason] = equivalence) 
     )
 
 
-def _reference_error(pair: Pair) -> str:
+def _reference_error(pair: SolutionPair) -> str:
     if not pair.reference.strip():
         return "a maths question needs a reference or a final answer"
     return f"no final answer was found in the reference; end it with `{_MARKER}…`, or fill in final_answer"
 
 
-def _follows_format(text: str, pair: Pair) -> bool:
+def _follows_format(text: str, pair: SolutionPair) -> bool:
     if pair.bare_number:
         return bool(_BARE_NUMBER.fullmatch(text))
     last_line = text.rpartition("\n")[2].strip()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from prometheus_client import Counter
 
 from gscore.pool import Pool
-from gscore_mathparse.records import Pair, Verdict
+from gscore_mathparse.judgement import Judgement, SolutionPair
 
 RESTARTS = Counter("gscore_mathparse_worker_restarts", "Workers that died and were replaced.", ["cause"])
 for _cause in ("limit", "crash"):
@@ -14,15 +14,15 @@ for _cause in ("limit", "crash"):
 
 CPU_SECONDS = 1.0
 
-_Job = tuple[Pair, float]
+_Job = tuple[SolutionPair, float]
 
 
-class JudgePool(Pool[_Job, Verdict]):
+class JudgePool(Pool[_Job, Judgement]):
     def __init__(self, size: int, cpu_seconds: float = CPU_SECONDS) -> None:
         super().__init__("gscore_mathparse.worker", size, _after_death)
         self._cpu_seconds = cpu_seconds
 
-    async def judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
+    async def judge(self, pairs: Sequence[SolutionPair]) -> list[Judgement]:
         return await self.map((pair, self._cpu_seconds) for pair in pairs)
 
 

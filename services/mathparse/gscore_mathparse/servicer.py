@@ -12,11 +12,11 @@ from gscore.limits import check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import mathparse_pb2 as pb
 from gscore.v1 import mathparse_pb2_grpc as pb_grpc
+from gscore_mathparse.judgement import Judgement, SolutionPair
 from gscore_mathparse.pool import JudgePool
-from gscore_mathparse.records import Pair, Verdict
 
 # Raise the number with any change that can alter a verdict or the steps.
-SIGNATURE = "judge:1"
+SIGNATURE = "judge:2"
 VERDICTS = Counter("gscore_mathparse_verdicts", "Answers judged, by reason code.", ["reason"])
 REFERENCE_ERRORS = Counter("gscore_mathparse_reference_errors", "Pairs whose reference could not be used.")
 
@@ -54,11 +54,11 @@ async def open_service() -> AsyncIterator[Service]:
         await pool.close()
 
 
-def _checked(pair: pb.SolutionPair) -> Pair:
+def _checked(pair: pb.SolutionPair) -> SolutionPair:
     texts = (pair.answer, pair.final_answer, pair.reference, pair.question, pair.prompt)
     check_texts(texts)
-    return Pair(*texts, bare_number=pair.bare_number)
+    return SolutionPair(*texts, bare_number=pair.bare_number)
 
 
-def _message(verdict: Verdict) -> pb.Verdict:
+def _message(verdict: Judgement) -> pb.Verdict:
     return pb.Verdict(equivalent=verdict.equivalent, **vars(verdict))

@@ -8,12 +8,12 @@ from functools import partial
 
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.judge import judge
-from gscore_mathparse.records import Pair, Reason, Verdict
+from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 
 MEMORY_BYTES = 512 * 2**20
 
 
-def load() -> Callable[[tuple[Pair, float]], Verdict]:
+def load() -> Callable[[tuple[SolutionPair, float]], Judgement]:
     # The kernel acts on this itself, so it ends the process even in a call that holds the GIL.
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     with contextlib.suppress(ValueError, OSError):  # macOS refuses, and so does a lower hard limit

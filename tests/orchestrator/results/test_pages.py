@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gscore_mathparse.records import Reason
+from gscore_mathparse.judgement import Reason
 from gscore_orchestrator.questions.records import QuestionType, Status
 from gscore_orchestrator.results.averaging import Estimate
 from gscore_orchestrator.results.pages import charts

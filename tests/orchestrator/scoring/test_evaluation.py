@@ -56,7 +56,7 @@ async def test_answers_that_arrive_out_of_order_land_on_their_rows(scorer):
     assert [row.score.gscore for row in result.rows["even"]] == [1, 0] * 150
     assert [row.score.gscore for row in result.rows["odd"]] == [0, 1] * 150
     assert len(progress) == 600
-    assert result.signature == f"gscore:2|match:equivalent|judge:1|questions:{questions_hash(questions)}"
+    assert result.signature == f"gscore:2|match:equivalent|judge:2|questions:{questions_hash(questions)}"
 
 
 async def test_a_reference_without_a_final_answer_is_named_by_row(scorer):

@@ -3,24 +3,26 @@
 import re
 from dataclasses import replace
 
-from gscore_mathparse.compare.facets import CHANGE
 from gscore_mathparse.compare.formulas import compare_formulas
 from gscore_mathparse.compare.labels import labels_agree, words_of
+from gscore_mathparse.compare.opposites import CHANGE
 from gscore_mathparse.compare.quantities import scales
 from gscore_mathparse.compare.regions import has_undone_end, same_region
 from gscore_mathparse.compare.sampling import identical
+from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region, Text, Value, Word
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.statements import as_region
 from gscore_mathparse.parse.tree import Apply, Number, is_op, number
 from gscore_mathparse.parse.units import Unit
-from gscore_mathparse.records import Reason
 
 _UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]")
-_NO_QUESTION = Question("")
+_NO_QUESTION = QuestionCues("")
 
 
-def compare_entries(reference: Entry, answer: Entry, question: Question, *, in_list: bool = False) -> Reason:
+def compare_entries(
+    reference: Entry, answer: Entry, question: QuestionCues, *, in_list: bool = False
+) -> Reason:
     reference, answer = _signed_as_words(reference, answer), _signed_as_words(answer, reference)
     reference, answer = _as_time(reference, answer), _as_time(answer, reference)
     if isinstance(reference.value, Formula) and isinstance(answer.value, Formula):
@@ -33,7 +35,7 @@ def compare_entries(reference: Entry, answer: Entry, question: Question, *, in_l
     return reason if is_labelled and _conditions_agree(reference, answer) else Reason.WRONG_LABEL
 
 
-def compare_values(reference: Value, answer: Value, question: Question) -> Reason:
+def compare_values(reference: Value, answer: Value, question: QuestionCues) -> Reason:
     if reference == answer:
         return Reason.EQUAL
     match reference, answer:
@@ -56,7 +58,7 @@ def compare_values(reference: Value, answer: Value, question: Question) -> Reaso
     return Reason.DIFFERENT_VALUE
 
 
-def _compare_quantities(reference: Entry, answer: Entry, question: Question) -> Reason:
+def _compare_quantities(reference: Entry, answer: Entry, question: QuestionCues) -> Reason:
     assert isinstance(reference.value, Formula)
     assert isinstance(answer.value, Formula)
     has_unknown_unit = _has_unknown_unit(answer, reference, question) or _has_unknown_unit(
@@ -74,7 +76,7 @@ def _compare_quantities(reference: Entry, answer: Entry, question: Question) -> 
     return reasons[0] if reasons else Reason.DIFFERENT_VALUE
 
 
-def _has_unknown_unit(entry: Entry, other: Entry, question: Question) -> bool:
+def _has_unknown_unit(entry: Entry, other: Entry, question: QuestionCues) -> bool:
     """True of `3英里` where kilometres are wanted: it is no bare number."""
     if entry.unit or not _UNIT_LIKE.match(entry.after) or entry.after[0] == other.after[:1]:
         return False

@@ -4,12 +4,12 @@ import re
 
 from gscore_mathparse.compare.hedging import hedges
 from gscore_mathparse.compare.matching import match_entries
+from gscore_mathparse.judgement import Reason
 from gscore_mathparse.limits import MAX_CHARS, TooComplexError, require
 from gscore_mathparse.parse.answers import Reading
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact, normalise
-from gscore_mathparse.parse.question import Question
 from gscore_mathparse.parse.reading import Reader
-from gscore_mathparse.records import Reason
 
 _LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^[^不非没或]{0,12}[是为]|[。,;]")
 
@@ -22,7 +22,7 @@ def equivalence(reference: str, answer: str, question: str) -> Reason:
         reference, answer = normalise(reference), normalise(answer)
         if compact(reference) == compact(answer):
             return Reason.SAME_TEXT
-        reader = Reader.for_pair(reference, answer, Question(question))
+        reader = Reader.for_pair(reference, answer, QuestionCues(question))
         given = list(reader.readings(answer))
         reasons = [_compare(ours, theirs, reader) for ours in reader.readings(reference) for theirs in given]
     except TooComplexError:

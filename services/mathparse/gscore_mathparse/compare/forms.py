@@ -6,7 +6,7 @@ from itertools import combinations
 
 from gscore_mathparse.compare.polynomials import is_collected, is_expanded, is_polynomial
 from gscore_mathparse.compare.sampling import identical, rational_value
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import (
     Apply,
     Node,
@@ -51,7 +51,7 @@ def is_literal(node: Node) -> bool:
     return False
 
 
-def is_finished(reference: Node, answer: Node, question: Question) -> bool:
+def is_finished(reference: Node, answer: Node, question: QuestionCues) -> bool:
     """False if the answer leaves work undone that the reference has done."""
     if parts(answer) == parts(reference) and holds(answer, "÷") <= holds(reference, "÷"):
         return True

@@ -8,8 +8,9 @@ from gscore_mathparse.compare.evaluate import UndefinedError, inexact
 from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, parts, same_factors
 from gscore_mathparse.compare.names import Kind, is_equation, kind_of, may_name_the_answer, names_agree
 from gscore_mathparse.compare.sampling import identical, loses_domain, points, value_at
+from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Formula
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import (
     INFINITIES,
     Apply,
@@ -25,7 +26,6 @@ from gscore_mathparse.parse.tree import (
     variables,
     walk,
 )
-from gscore_mathparse.records import Reason
 
 _UNKNOWNS = frozenset("xyztuv")
 _MAX_CONSTANTS = 4
@@ -33,7 +33,7 @@ _STEP = Fraction(1, 128)
 
 
 def compare_formulas(
-    reference: Formula, answer: Formula, question: Question, scale: Node | None = None
+    reference: Formula, answer: Formula, question: QuestionCues, scale: Node | None = None
 ) -> Reason:
     """`scale` converts the answer's unit to the reference's."""
     if _contradicts_itself(answer):
@@ -64,7 +64,7 @@ def compare_formulas(
                 reference.tree, candidate.tree, order[0]
             )
         else:
-            is_same = _compare(reference, candidate, Question(""), scale, check_form=False).accepted
+            is_same = _compare(reference, candidate, QuestionCues(""), scale, check_form=False).accepted
         if is_same:
             return Reason.EQUAL
     return Reason.DIFFERENT_VALUE
@@ -84,7 +84,12 @@ def approximates(decimal: Node, exact: Node) -> bool:
 
 
 def _compare(
-    reference: Formula, answer: Formula, question: Question, scale: Node | None, *, check_form: bool = True
+    reference: Formula,
+    answer: Formula,
+    question: QuestionCues,
+    scale: Node | None,
+    *,
+    check_form: bool = True,
 ) -> Reason:
     ours, theirs = is_equation(reference, question), is_equation(answer, question)
     is_curve = kind_of(reference) == Kind.VARIABLE and (variables(reference.tree) or question.is_about_curves)
@@ -128,7 +133,7 @@ def _same_value(reference: Node, answer: Node) -> bool:
     return identical(reference, answer) and not loses_domain(reference, answer)
 
 
-def _form(reference: Formula, answer: Node, question: Question) -> Reason:
+def _form(reference: Formula, answer: Node, question: QuestionCues) -> Reason:
     tree = reference.tree
     is_bare = kind_of(reference) in (Kind.NONE, Kind.EXPRESSION)
     if is_bare and is_factorisation(tree) and not question.is_calculus:
@@ -169,7 +174,7 @@ def _letters(formula: Formula) -> set[str]:
     return variables(formula.tree, *(() if is_named else formula.sides[:1]))
 
 
-def _arbitrary_constants(reference: Formula, question: Question) -> list[str]:
+def _arbitrary_constants(reference: Formula, question: QuestionCues) -> list[str]:
     """The letters of the reference that an answer may name otherwise."""
     names = _letters(reference)
     if len(names) == 1 and names <= {"k", "n"} and Symbol("π") in walk(reference.tree):

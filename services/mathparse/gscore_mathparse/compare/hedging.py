@@ -12,10 +12,10 @@ from gscore_mathparse.compare.matching import match_entries
 from gscore_mathparse.compare.names import Kind, kind_of
 from gscore_mathparse.compare.quantities import may_measure, scales
 from gscore_mathparse.compare.sampling import identical
+from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Reading, Text
 from gscore_mathparse.parse.reading import Reader
 from gscore_mathparse.parse.tree import apply, variables
-from gscore_mathparse.records import Reason
 
 _OFFERS = re.compile(
     r"或|可能|也许|也可|亦可|若|如果|假[如设]|否则|应该|应为|确定|取决|答案|其实|实际上|更正|另[一外解]|备选|按|还有|以及"

@@ -2,9 +2,9 @@
 
 import re
 
-from gscore_mathparse.compare.facets import CHANGE, FACETS, Need
+from gscore_mathparse.compare.opposites import CHANGE, OPPOSITES, Need
 from gscore_mathparse.parse.answers import Entry, Formula
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.rewriting import HAN
 
 _FILLER = re.compile(
@@ -23,23 +23,23 @@ def conflict(first: Entry, second: Entry) -> bool:
     ours, theirs = words_of(first), words_of(second)
     if "□" in (ours, theirs):
         return False
-    return any(len({facet.of(ours), facet.of(theirs)} - {""}) == 2 for facet in FACETS)
+    return any(len({group.of(ours), group.of(theirs)} - {""}) == 2 for group in OPPOSITES)
 
 
-def labels_agree(reference: Entry, answer: Entry, question: Question, *, in_list: bool) -> bool:
+def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_list: bool) -> bool:
     ours, theirs = words_of(reference), words_of(answer)
     if ours == theirs:
         return True
-    for facet in FACETS:
-        expected, given = facet.of(ours), facet.of(theirs)
+    for group in OPPOSITES:
+        expected, given = group.of(ours), group.of(theirs)
         if expected == given:
             continue
-        if (expected and given) or facet.need == Need.BOTH_WAYS:
+        if (expected and given) or group.need == Need.BOTH_WAYS:
             return False
-        asked = facet.asked(question)
-        if given and facet.need != Need.NEVER and asked and given not in asked:
+        asked = group.asked(question)
+        if given and group.need != Need.NEVER and asked and given not in asked:
             return False
-        is_needed = facet.need == Need.ALWAYS or (facet.need == Need.IN_LISTS and in_list)
+        is_needed = group.need == Need.ALWAYS or (group.need == Need.IN_LISTS and in_list)
         if expected and is_needed and asked != {expected} and not (in_list and expected in asked):
             return False
     if answer.before.endswith("第") and question and not re.search("第|哪", ours + question.ask):
@@ -48,7 +48,7 @@ def labels_agree(reference: Entry, answer: Entry, question: Question, *, in_list
     return not is_other_subject and (bool(CHANGE.of(ours)) or not is_unasked_difference(answer, question))
 
 
-def is_unasked_difference(entry: Entry, question: Question) -> bool:
+def is_unasked_difference(entry: Entry, question: QuestionCues) -> bool:
     """True of `比原来少3天` in reply to a question that compares nothing."""
     if not (question and _COMPARISON.search(entry.before) and CHANGE.of(words_of(entry))):
         return False
@@ -61,7 +61,7 @@ def subject(entry: Entry) -> str:
     return re.sub("原来|现在|今年", " ", words).strip() or words
 
 
-def _subjects_differ(ours: str, theirs: str, question: Question) -> bool:
+def _subjects_differ(ours: str, theirs: str, question: QuestionCues) -> bool:
     """True of 桃树 and 杏树, and of any other name in reply to "who" or "which"."""
     first, second = ours[:2], theirs[:2]
     if not re.fullmatch(f"[{HAN}]{{2}}", first) or first in theirs.partition("比")[0]:

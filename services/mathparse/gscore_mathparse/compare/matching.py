@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from gscore_mathparse.compare.asides import without_asides
 from gscore_mathparse.compare.entries import compare_entries
 from gscore_mathparse.compare.labels import conflict
 from gscore_mathparse.compare.ordering import in_order
+from gscore_mathparse.compare.side_values import without_side_values
 from gscore_mathparse.compare.structure import Solution, is_system, solutions, variable_of
+from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import Node, is_op
-from gscore_mathparse.records import Reason
 
 
-def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question: Question) -> Reason:
+def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues) -> Reason:
     """Every solution on either side must have its equal on the other."""
-    answer = without_asides(reference, answer, question)
+    answer = without_side_values(reference, answer, question)
     expected, given = _alike(solutions(reference, question), solutions(answer, question), answer, question)
     reasons = [[_match_solution(ours, theirs, question) for theirs in given] for ours in expected]
     is_missing = any(Reason.EQUAL not in row for row in reasons)
@@ -35,7 +35,7 @@ def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question:
 
 
 def _alike(
-    expected: list[Solution], given: list[Solution], answer: Sequence[Entry], question: Question
+    expected: list[Solution], given: list[Solution], answer: Sequence[Entry], question: QuestionCues
 ) -> tuple[list[Solution], list[Solution]]:
     """Commas part both roots and the values of a list, so each side is read in the light of the other."""
     if len(given) == 1:
@@ -52,7 +52,7 @@ def _alike(
     return expected, given
 
 
-def _match_solution(expected: Solution, given: Solution, question: Question) -> Reason:
+def _match_solution(expected: Solution, given: Solution, question: QuestionCues) -> Reason:
     expected, given = _as_system(expected, given, question), _as_system(given, expected, question)
     if len(expected) != len(given):
         return Reason.MISSING_VALUE if len(given) < len(expected) else Reason.EXTRA_VALUE
@@ -78,7 +78,7 @@ def _match_solution(expected: Solution, given: Solution, question: Question) -> 
     return reason
 
 
-def _as_system(solution: Solution, other: Solution, question: Question) -> Solution:
+def _as_system(solution: Solution, other: Solution, question: QuestionCues) -> Solution:
     """Reads `(1,2)` as two values when the other side is `x=1,y=2`."""
     parts = _coordinates(solution[0])
     if len(solution) > 1 or len(parts) != len(other) or not is_system(other, question):
@@ -87,7 +87,7 @@ def _as_system(solution: Solution, other: Solution, question: Question) -> Solut
     return [Entry(Formula(part, name)) for name, part in zip(names, parts, strict=True)]
 
 
-def _is_self_describing(solution: Solution, question: Question) -> bool:
+def _is_self_describing(solution: Solution, question: QuestionCues) -> bool:
     """Whether names, labels, types or conditions tell every value from every other, so that order is free."""
 
     def differ(first: Entry, second: Entry) -> bool:

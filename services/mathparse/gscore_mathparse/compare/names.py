@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.parse.answers import Formula
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import is_op, variables
 
 _VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△]+)\}?)?")
@@ -46,7 +46,7 @@ def letter_and_index(name: str) -> tuple[str, str]:
     return (match[1], match[2] or match[3] or "") if match else ("", "")
 
 
-def is_equation(formula: Formula, question: Question) -> bool:
+def is_equation(formula: Formula, question: QuestionCues) -> bool:
     """False of `x=2`, of an identity, and of a value given for the expression that is asked about."""
     kind = kind_of(formula)
     if kind == Kind.VARIABLE:
@@ -59,7 +59,7 @@ def is_equation(formula: Formula, question: Question) -> bool:
     )
 
 
-def may_name_the_answer(formula: Formula, question: Question) -> bool:
+def may_name_the_answer(formula: Formula, question: QuestionCues) -> bool:
     """Of an equation: whether its left side may be what the question asks for in words, such as 两根之和."""
     left = formula.sides[0]
     if variables(formula.tree) & variables(left) or (

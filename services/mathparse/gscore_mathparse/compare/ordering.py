@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from gscore_mathparse.compare.facets import REMAINDER
 from gscore_mathparse.compare.labels import subject, words_of
+from gscore_mathparse.compare.opposites import REMAINDER
 from gscore_mathparse.compare.structure import Solution, is_system, variable_of
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 
 _PARENTS = {"爸爸": "爸爸 父", "妈妈": "妈妈 母"}
 _FIXED_ORDERS = ("甲乙丙丁", "ABCD123456")
 _USUAL_ORDERS = ("一二三四五六", "大二三", "大中小")
 
 
-def in_order(expected: Solution, given: Solution, question: Question) -> Solution:
+def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Solution:
     """The given values in the reference's order; as they stand if their labels do not say."""
     if is_system(given, question) and not any(
         entry.words or variable_of(entry, question) for entry in expected
@@ -29,7 +29,7 @@ def in_order(expected: Solution, given: Solution, question: Question) -> Solutio
     return given[::-1] if _has_one_misplaced_label(expected, given, question) else given
 
 
-def _has_one_misplaced_label(expected: Solution, given: Solution, question: Question) -> bool:
+def _has_one_misplaced_label(expected: Solution, given: Solution, question: QuestionCues) -> bool:
     """True of `妹妹30张，20张` where the question asks for 哥哥和妹妹."""
     labels = [subject(entry)[:2].strip() for entry in given]
     if len(labels) != 2 or all(labels) or not any(labels) or any(map(subject, expected)):

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import Node, apply, number
 from gscore_mathparse.parse.units import Unit, conversion, powers_of
 
@@ -16,7 +16,7 @@ _ONE = number(1)
 _TEMPERATURE = re.compile("温|摄氏|℃|零[上下]|加热|冷却")
 
 
-def scales(reference: Unit | None, answer: Unit | None, question: Question) -> list[Node]:
+def scales(reference: Unit | None, answer: Unit | None, question: QuestionCues) -> list[Node]:
     """The factors worth trying; none if the units cannot agree."""
     if reference == answer:
         return [_ONE]
@@ -50,7 +50,7 @@ def may_measure(unit: Unit, wanted: list[Unit]) -> bool:
     return any(not (unit.name and other.name) or conversion(unit.name, other.name) for other in wanted)
 
 
-def _implied(written: Unit, question: Question, *, needs_proof: bool) -> list[Unit]:
+def _implied(written: Unit, question: QuestionCues, *, needs_proof: bool) -> list[Unit]:
     """The units that a bare number may be in, when the other side has `written`."""
     if not written.name:
         return [Unit("", unit.scale) for unit in question.asked_units] or [Unit()]
@@ -84,7 +84,7 @@ def _implied(written: Unit, question: Question, *, needs_proof: bool) -> list[Un
     )
 
 
-def _ratio(source: Unit, target: Unit, question: Question) -> Fraction | None:
+def _ratio(source: Unit, target: Unit, question: QuestionCues) -> Fraction | None:
     ratio = conversion(source.name, target.name) if source.name else Fraction(1)
     if ratio and (per := source.per or target.per):
         understood = per if source.per and target.per else _understood_rate(per, question)
@@ -93,7 +93,7 @@ def _ratio(source: Unit, target: Unit, question: Question) -> Fraction | None:
     return ratio * source.scale / target.scale if ratio else None
 
 
-def _understood_rate(per: str, question: Question) -> str:
+def _understood_rate(per: str, question: QuestionCues) -> str:
     """What a plain 米 is per, against 米 per `per`: 秒, in reply to `每秒多少米`."""
     if not question or Unit(per).is_optional:
         return per

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gscore_mathparse.compare.facets import TREND
 from gscore_mathparse.compare.labels import conflict, words_of
 from gscore_mathparse.compare.names import letter_and_index
+from gscore_mathparse.compare.opposites import TREND
 from gscore_mathparse.compare.regions import is_empty
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.statements import as_region
 from gscore_mathparse.parse.tree import Symbol, apply, branch, is_op
 
 Solution = list[Entry]
 
 
-def solutions(entries: Sequence[Entry], question: Question) -> list[Solution]:
+def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution]:
     found: list[Solution] = [[]]
     for entry in (part for whole in _with_merged_regions(entries) for part in _unpacked(whole, question)):
         name = variable_of(entry, question)
@@ -38,7 +38,7 @@ def solutions(entries: Sequence[Entry], question: Question) -> list[Solution]:
     return [variant for solution in found for variant in _both_signs(solution)]
 
 
-def variable_of(entry: Entry, question: Question) -> str:
+def variable_of(entry: Entry, question: QuestionCues) -> str:
     """`x` of `x_1=2`, unless the question has an x_1 of its own."""
     if not isinstance(entry.value, Formula | Region):
         return ""
@@ -53,11 +53,11 @@ def variable_of(entry: Entry, question: Question) -> str:
     return letter if is_root else f"{letter}_{index}"
 
 
-def is_system(solution: Solution, question: Question) -> bool:
+def is_system(solution: Solution, question: QuestionCues) -> bool:
     return len({variable_of(entry, question) for entry in solution} - {""}) > 1
 
 
-def _unpacked(entry: Entry, question: Question) -> list[Entry]:
+def _unpacked(entry: Entry, question: QuestionCues) -> list[Entry]:
     """The single values of `{1,2}`, `(x,y)=(1,2)` and `x=y=1`."""
     value = entry.value
     if not isinstance(value, Formula):

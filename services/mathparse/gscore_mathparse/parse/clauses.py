@@ -17,7 +17,7 @@ _SEPARATORS = {
 _SEPARATOR = re.compile("|".join(f"(?P<{link.name}>{pattern})" for link, pattern in _SEPARATORS.items()))
 _STRENGTH = [Link.LIST, Link.PART, Link.AND, Link.OR]
 _OPEN_CONDITION = re.compile(r"[=<>≤≥∈].*[时处] ?$|^ ?(?:若|如果).*[=<>≤≥∈]")
-_ASIDE = re.compile(
+_OPENS_REMARK = re.compile(
     r" ?(?:其中|因为|由于|经?检验|验证|验算|代入|注[:意]|[此这]时|也就是|折?合|相当于|换算|化[为成]|写[作成])"
 )
 _APPROXIMATELY = re.compile(r" ?(?:大?约|近似)")
@@ -42,17 +42,19 @@ class Clause:
 
 def split_clauses(text: str) -> list[Clause]:
     clauses: list[Clause] = []
-    in_aside = False
+    in_remark = False
     for link, piece in _pieces(text):
         body, remarks = _without_remarks(piece)
         clause = Clause(body, link, remarks)
-        in_aside = bool(_ASIDE.match(body)) or (in_aside and link == Link.LIST and not clause.concludes)
+        in_remark = bool(_OPENS_REMARK.match(body)) or (
+            in_remark and link == Link.LIST and not clause.concludes
+        )
         last = clauses[-1] if clauses else None
         if last is None:
-            in_aside = False
+            in_remark = False
             clauses.append(clause)
         elif link != Link.OR and (
-            in_aside
+            in_remark
             or not body
             or (_APPROXIMATELY.match(body) and link == Link.LIST and "约" not in last.text)
         ):

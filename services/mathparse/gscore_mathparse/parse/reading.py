@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from gscore_mathparse.limits import MAX_VALUES, require
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Reading, Region, Text, Word
 from gscore_mathparse.parse.clauses import Clause, split_clauses
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.mentions import find_mentions
-from gscore_mathparse.parse.question import Question
 from gscore_mathparse.parse.statements import top_level
 from gscore_mathparse.parse.units import unit_at
 from gscore_mathparse.parse.wording import in_symbols
@@ -34,12 +34,12 @@ _EACH = re.compile(r"(.*?)(?:分别|依次|各)")
 class Reader:
     """Reads a reference and its answer by the same conventions."""
 
-    question: Question
+    question: QuestionCues
     letters_are_units: bool
     e_is_exponent: bool
 
     @classmethod
-    def for_pair(cls, reference: str, answer: str, question: Question) -> "Reader":
+    def for_pair(cls, reference: str, answer: str, question: QuestionCues) -> "Reader":
         """Takes normalised texts."""
         texts = f"{reference},{answer}"
         units = (unit_at(texts, match.end()) for match in re.finditer(r"\d(?= ?(?:[一-鿿]|[a-z]{2}))", texts))

@@ -23,7 +23,7 @@ _SPELT_WORDS = re.compile("|".join([r"\\[A-Za-z]+", *FUNCTIONS]))
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
-class Question:
+class QuestionCues:
     """Each property is worked out when first needed; most verdicts need none."""
 
     def __init__(self, text: str) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.units import UNIT_NAMES
 
 _ASKED_VALUE = re.compile(rf"百分之几|几分之几|(?:多少|几)(?:{UNIT_NAMES})?")
@@ -24,7 +24,7 @@ class Need(Enum):
 
 
 @dataclass(frozen=True)
-class Facet:
+class Opposites:
     """In the patterns of its labels, □ stands for the value."""
 
     need: Need
@@ -36,45 +36,45 @@ class Facet:
         earlier = [match for match in found if match.start() <= words.find("□")]
         return str((earlier[-1] if earlier else found[0]).lastgroup) if found else ""
 
-    def asked(self, question: Question) -> set[str]:
+    def asked(self, question: QuestionCues) -> set[str]:
         words = _ASKED_VALUE.sub("□", question.ask)
         return {str(match.lastgroup) for match in self.pattern.finditer(words)}
 
 
-def _facet(need: Need, **labels: str) -> Facet:
-    return Facet(need, re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in labels.items())))
+def _opposites(need: Need, **labels: str) -> Opposites:
+    return Opposites(need, re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in labels.items())))
 
 
 _FIRST_PARTY = "^[^甲乙丙丁]*{}(?![、和与]?[甲乙丙丁])"
 _UP_TO_VALUE = r"(?![车艇递少于])(?:[^□为是到至后]{0,3}|(?:.?[率幅量度]+|(?<=幅))[为是]?约?)□"
-CHANGE = _facet(
+CHANGE = _opposites(
     Need.ALWAYS,
     up=rf"(?:上升|增[加长大产幅]|提[高价]|升高|上调|涨|(?<![至最不])(?:多|快|贵|高出)){_UP_TO_VALUE}",
     down=rf"(?:减[少小产]|下调|降|跌|便宜|节[省约]|(?<![至最多])(?:少|慢|低)){_UP_TO_VALUE}",
 )
-TREND = _facet(
+TREND = _opposites(
     Need.IN_LISTS, rising="递增|增区间|单调?增|增函数|上升", falling="递减|减区间|单调?减|减函数|下降"
 )
-REMAINDER = _facet(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
-FACETS = (
+REMAINDER = _opposites(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
+OPPOSITES = (
     CHANGE,
     TREND,
     REMAINDER,
-    _facet(Need.IN_LISTS, high="[极最]大|(?i:max)", low="[极最]小|(?i:min)"),
-    _facet(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
-    _facet(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),
-    _facet(
+    _opposites(Need.IN_LISTS, high="[极最]大|(?i:max)", low="[极最]小|(?i:min)"),
+    _opposites(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
+    _opposites(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),
+    _opposites(
         Need.ALWAYS, left="[向往]左|左移", right="[向往]右|右移", up="[向往]上|上移", down="[向往]下|下移"
     ),
-    _facet(Need.ALWAYS, east="[向往偏]东", south="[向往偏]南", west="[向往偏]西", north="[向往偏]北"),
-    _facet(Need.ALWAYS, early="提前|早了?□", late="推迟|延[迟后]|[晚迟]了?□"),
-    _facet(Need.NEVER, morning="上午|早上|凌晨", afternoon="下午|晚上"),
-    _facet(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
-    _facet(Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面"),
-    _facet(Need.AS_ASKED, domain="定义域", image="值域"),
-    _facet(Need.IN_LISTS, concave="凹", convex="凸", inflection="拐点"),
-    _facet(Need.NEVER, **{f"party{n}": _FIRST_PARTY.format(party) for n, party in enumerate("甲乙丙丁")}),
-    _facet(
+    _opposites(Need.ALWAYS, east="[向往偏]东", south="[向往偏]南", west="[向往偏]西", north="[向往偏]北"),
+    _opposites(Need.ALWAYS, early="提前|早了?□", late="推迟|延[迟后]|[晚迟]了?□"),
+    _opposites(Need.NEVER, morning="上午|早上|凌晨", afternoon="下午|晚上"),
+    _opposites(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
+    _opposites(Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面"),
+    _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
+    _opposites(Need.IN_LISTS, concave="凹", convex="凸", inflection="拐点"),
+    _opposites(Need.NEVER, **{f"party{n}": _FIRST_PARTY.format(party) for n, party in enumerate("甲乙丙丁")}),
+    _opposites(
         Need.BOTH_WAYS,
         above=r"(?<!不)(?:大于|超过|多于|高于)□|不止□|□(?:以上|多(?![少余])|余$)",
         below=r"(?<!不)(?:小于|少于|低于)□|不[到足满]□|□以[下内]",

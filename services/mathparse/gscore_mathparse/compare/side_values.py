@@ -6,18 +6,20 @@ from collections.abc import Sequence
 from gscore_mathparse.compare.labels import is_unasked_difference
 from gscore_mathparse.compare.quantities import may_measure
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Region, Word
-from gscore_mathparse.parse.question import Question
+from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import variables
 
 _TOTAL = re.compile("[一总]?共有?|[合总共]计")
 
 
-def without_asides(
-    reference: Sequence[Entry], answer: Sequence[Entry], question: Question
+def without_side_values(
+    reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues
 ) -> Sequence[Entry]:
     if len(answer) <= len(reference):
         return answer
-    kept = [entry for entry in answer if entry.link == Link.OR or not _is_aside(entry, reference, question)]
+    kept = [
+        entry for entry in answer if entry.link == Link.OR or not _is_side_value(entry, reference, question)
+    ]
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
     if len(reference) == 1 and all(entry.unit and entry.before and entry.link != Link.OR for entry in kept):
@@ -27,7 +29,7 @@ def without_asides(
     return kept or answer
 
 
-def _is_aside(entry: Entry, reference: Sequence[Entry], question: Question) -> bool:
+def _is_side_value(entry: Entry, reference: Sequence[Entry], question: QuestionCues) -> bool:
     expected = [other.value for other in reference]
     free = variables(*(value.tree for value in expected if isinstance(value, Formula)))
     match entry.value:
@@ -42,6 +44,6 @@ def _is_aside(entry: Entry, reference: Sequence[Entry], question: Question) -> b
     return bool(is_other_quantity) or is_unasked_difference(entry, question)
 
 
-def _echoes_ask(entry: Entry, question: Question) -> bool:
+def _echoes_ask(entry: Entry, question: QuestionCues) -> bool:
     sides = (entry.before, entry.after)
     return any(words[n : n + 2] in question.ask for words in sides for n in range(len(words) - 1))

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 
 @dataclass(frozen=True)
-class Pair:
-    """An answer and what it is judged against. The fields are those of the proto's SolutionPair."""
+class SolutionPair:
+    """An answer and what it is judged against. The fields are those of the proto's message."""
 
     answer: str = ""
     final_answer: str = ""
@@ -35,6 +35,7 @@ class Reason(StrEnum):
     EXTRA_VALUE = "extra_value"
     HEDGED = "hedged"
     UNREADABLE = "unreadable"
+    UNDECIDED = "undecided"
     TOO_COMPLEX = "too_complex"
 
     @property
@@ -43,7 +44,7 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     reason: Reason = Reason.NO_ANSWER
     exact: bool = False
     extracted: str = ""
