@@ -30,3 +30,17 @@ def test_lists_every_problem_as_plain_text(tmp_path, metric_services):
     assert "row 3: " in result.stderr
     assert "\x1b" not in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_lists_columns_and_skips_unusable_references_when_asked(tmp_path, metric_services):
+    file = tmp_path / "q.csv"
+    file.write_text(
+        "type,id,question,reference,备注\nsolve,1,问,最终答案：2,\nsolve,2,问,先移项。再想一想。,\n",
+        encoding="utf-8",
+    )
+    refused = gscore("check", file, env=metric_services)
+    assert refused.returncode == 2
+    assert "--skip-unusable-references" in refused.stderr
+    result = gscore("check", file, "--skip-unusable-references", env=metric_services)
+    assert "Columns used: type, id, question, reference\n  Columns ignored: 备注" in result.stdout
+    assert "With a reference: 1" in result.stdout

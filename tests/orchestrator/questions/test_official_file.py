@@ -50,7 +50,7 @@ def test_submission_reads_back_as_the_same_questions_and_answers(tmp_path, offic
     with AnswerSheet() as sheet:
         for number, question in enumerate(questions):
             sheet.put("m", question.key, Answer(f"={number}"))
-        (submission,) = write_submissions(tmp_path, questions, sheet)
+        submission, _ = write_submissions(tmp_path, questions, sheet)
     assert questions_hash(load(submission)[0]) == questions_hash(questions)
     answers = load(official, submission)[1]
     assert [answer.text for answer in answers.values()] == [f"={number}" for number in range(11_000)]

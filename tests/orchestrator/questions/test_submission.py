@@ -16,7 +16,7 @@ def submit(folder, answer):
     with AnswerSheet(["m"]) as sheet:
         if answer:
             sheet.put("m", QUESTION.key, answer)
-        (path,) = write_submissions(folder, [QUESTION], sheet)
+        path, _ = write_submissions(folder, [QUESTION], sheet)
     with path.open(encoding="utf-8-sig", newline="") as file:
         return path, list(csv.reader(file))
 

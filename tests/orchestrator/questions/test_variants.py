@@ -188,7 +188,7 @@ def test_ids_that_only_look_alike_stay_apart(tmp_path):
 
 
 @given(
-    answer=st.text(st.sampled_from('电阻Ω∑①€😀 ,;\t"\n\\{[1.=NA'), max_size=30),
+    answer=st.text(st.sampled_from('电阻Ω∑①€😀 ,;\t"\n\\{[1.=NA'), max_size=30).filter(str.strip),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "gb18030"]),
     writer=st.sampled_from([csv_text, WRITERS["tsv"], WRITERS["semicolons"], json_lines]),
 )

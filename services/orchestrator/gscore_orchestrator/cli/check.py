@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from typer import Argument, Option
 from gscore_orchestrator.cli import options
 from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import output, printable
-from gscore_orchestrator.questions.columns import Column
+from gscore_orchestrator.questions.columns import Column, column_named
 from gscore_orchestrator.questions.problems import Problems
 from gscore_orchestrator.questions.records import Question, Status
 from gscore_orchestrator.questions.sheet import AnswerSheet
@@ -23,34 +23,51 @@ def check(
     questions: Annotated[
         Path | None, Option(help="The questions that the answers in FILE belong to.", metavar="FILE")
     ] = None,
+    skip_unusable_references: options.SkipUnusableReferences = False,
     server: options.Server = None,
 ) -> None:
     """Check a file as `score` and `run` would, and show what it holds."""
     require_extra("orchestrator")
-    asyncio.run(_check(file, questions, ScoringSettings.load(server=server)))
+    asyncio.run(_check(file, questions, ScoringSettings.load(server=server), skip_unusable_references))
 
 
-async def _check(file: Path, question_file: Path | None, settings: ScoringSettings) -> None:
+async def _check(
+    path: Path, question_path: Path | None, settings: ScoringSettings, skip_unusable: bool
+) -> None:
     from gscore_orchestrator.cli.inputs import checked_input
     from gscore_orchestrator.cli.scorers import open_scorer
     from gscore_orchestrator.questions.answer_file import count_answers
     from gscore_orchestrator.questions.tables import InputFile, columns_of
 
-    columns = columns_of(InputFile.at(file))
+    file = InputFile.at(path)
+    question_file = InputFile.at(question_path) if question_path else None
+    columns = columns_of(file)
     has_answers = Column.ANSWER in columns
     if has_answers and Column.QUESTION not in columns and not question_file:
         problems = Problems()
-        counts = count_answers(InputFile.at(file), problems)
+        counts = count_answers(file, problems)
         problems.raise_if_any()
+        _show(_describe_columns(file.name, file.headings))
         _show([f"{model}: {_counted(count, 'answer')}" for model, count in counts.items()])
         _show(["No problems found. Add --questions to check that each answer has its question."])
         return
     answer_files = [file] if has_answers or question_file else []
     async with (
         open_scorer(settings) as scorer,
-        checked_input(scorer, question_file or file, answer_files) as (questions, answers),
+        checked_input(scorer, question_file or file, answer_files, skip_unusable=skip_unusable) as (
+            questions,
+            answers,
+        ),
     ):
+        for each in filter(None, (question_file, file)):
+            _show(_describe_columns(each.name, each.headings))
         _show([*_describe_questions(questions), *_describe_answers(questions, answers), "No problems found."])
+
+
+def _describe_columns(name: str, headings: Collection[str]) -> list[str]:
+    used = [each for each in headings if column_named(each)]
+    ignored = [each for each in headings if each.strip() and not column_named(each)]
+    return [name, f"  Columns used: {', '.join(used)}", f"  Columns ignored: {', '.join(ignored) or 'none'}"]
 
 
 def _describe_questions(questions: Sequence[Question]) -> list[str]:
@@ -69,8 +86,14 @@ def _describe_questions(questions: Sequence[Question]) -> list[str]:
 def _describe_answers(questions: Sequence[Question], answers: AnswerSheet) -> list[str]:
     lines = []
     for model in answers.models:
-        missing = sum(answers.status(model, question.key) is Status.MISSING for question in questions)
-        lines.append(f"{model}: {_counted(len(questions) - missing, 'answer')}, {missing:,} missing")
+        given = filter(None, (answers.get(model, question.key) for question in questions))
+        kinds = Counter(
+            "empty" if each.status is Status.SCORED and not each.text.strip() else each.status
+            for each in given
+        )
+        others = "".join(f", {count:,} {kind}" for kind, count in kinds.items() if kind != Status.SCORED)
+        missing = len(questions) - kinds.total()
+        lines.append(f"{model}: {_counted(kinds.total(), 'answer')}, {missing:,} missing{others}")
     return lines
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from gscore_orchestrator.questions.answer_file import read_answers
 from gscore_orchestrator.questions.problems import Problems
@@ -16,15 +15,19 @@ from gscore_orchestrator.scoring.scorer import Scorer
 
 @asynccontextmanager
 async def checked_input(
-    scorer: Scorer, question_file: Path | None, answer_files: Sequence[Path] = ()
+    scorer: Scorer,
+    question_file: InputFile | None,
+    answer_files: Sequence[InputFile] = (),
+    *,
+    skip_unusable: bool = False,
 ) -> AsyncIterator[tuple[list[Question], AnswerSheet]]:
     """Without a question file, the questions come from the answer files."""
     problems = Problems()
     sources = [question_file] if question_file else answer_files
-    questions = read_questions([InputFile.at(path) for path in sources], problems)
-    await check_references(scorer, questions, problems)
+    questions = read_questions(sources, problems)
+    questions = await check_references(scorer, questions, problems, skip_unusable=skip_unusable)
     with AnswerSheet() as answers:
-        for path in answer_files:
-            read_answers(InputFile.at(path), questions, answers, problems)
+        for file in answer_files:
+            read_answers(file, questions, answers, problems)
         problems.raise_if_any()
         yield questions, answers

@@ -30,6 +30,13 @@ MathMatch = Annotated[
 CacheDir = Annotated[
     Path | None, Option(help="Folder for cached vectors.", metavar="DIR", rich_help_panel=_SCORING)
 ]
+SkipUnusableReferences = Annotated[
+    bool,
+    Option(
+        "--skip-unusable-references",
+        help="Leave a maths question unscored if its reference has no final answer.",
+    ),
+]
 Server = Annotated[
     str | None,
     Option(help="Use a running deployment; its token goes in GSCORE_TOKEN.", metavar="HOST:PORT"),

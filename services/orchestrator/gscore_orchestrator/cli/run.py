@@ -56,6 +56,7 @@ def run(
             metavar="URL",
         ),
     ] = None,
+    skip_unusable_references: options.SkipUnusableReferences = False,
     lang: options.Lang = None,
     server: options.Server = None,
     embedding_model: options.EmbeddingModel = None,
@@ -85,6 +86,7 @@ def run(
         moved=moved,
         out=out,
         lang=lang,
+        skip_unusable_references=skip_unusable_references,
         store=StoreSettings.load(store_url=store_url or None),
         scoring=ScoringSettings.load(
             server=server,

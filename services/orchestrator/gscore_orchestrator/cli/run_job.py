@@ -17,7 +17,8 @@ from gscore_orchestrator.cli.terminal import messages, say
 from gscore_orchestrator.providers.config import ModelConfig
 from gscore_orchestrator.questions.records import Question
 from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.questions.submission import submission_names, write_submissions
+from gscore_orchestrator.questions.submission import submission_files, write_submissions
+from gscore_orchestrator.questions.tables import InputFile
 from gscore_orchestrator.results import lines
 from gscore_orchestrator.runs.folder import locked, open_folder_store
 from gscore_orchestrator.runs.progress import ModelProgress
@@ -37,6 +38,7 @@ class RunJob:
     moved: bool
     out: Path
     lang: Language | None
+    skip_unusable_references: bool = False
     store: StoreSettings
     scoring: ScoringSettings
 
@@ -53,10 +55,12 @@ class RunJob:
             task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with (
             open_scorer(self.scoring) as scorer,
-            checked_input(scorer, self.question_file) as (all_questions, _),
+            checked_input(
+                scorer, InputFile.at(self.question_file), skip_unusable=self.skip_unusable_references
+            ) as (all_questions, _),
         ):
             questions = select_questions(all_questions, self.subjects, self.limit)
-            submissions = submission_names([model.name for model in self.models]).values()
+            submissions = submission_files([model.name for model in self.models])
             prepare_output(self.out, [self.question_file], [*lines.FILES, *submissions])
             with locked(self.out):
                 outcome = await self._ask_and_score(scorer, questions)

@@ -18,6 +18,7 @@ def score(
         Path | None,
         Option(help="The questions and references, unless the answer file holds them.", metavar="FILE"),
     ] = None,
+    skip_unusable_references: options.SkipUnusableReferences = False,
     lang: options.Lang = None,
     server: options.Server = None,
     embedding_model: options.EmbeddingModel = None,
@@ -34,7 +35,7 @@ def score(
         math_match=math_match,
         cache_dir=cache_dir,
     )
-    asyncio.run(_score(answers, questions, out, settings, lang))
+    asyncio.run(_score(answers, questions, out, settings, lang, skip_unusable_references))
 
 
 async def _score(
@@ -43,6 +44,7 @@ async def _score(
     out: Path,
     settings: ScoringSettings,
     lang: Language | None,
+    skip_unusable: bool,
 ) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -50,11 +52,17 @@ async def _score(
     from gscore_orchestrator.cli.publish import prepare_output, publish
     from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
     from gscore_orchestrator.cli.terminal import messages
+    from gscore_orchestrator.questions.tables import InputFile
     from gscore_orchestrator.scoring.evaluation import evaluate
 
     async with (
         open_scorer(settings) as scorer,
-        checked_input(scorer, question_file, answer_files) as (questions, answers),
+        checked_input(
+            scorer,
+            InputFile.at(question_file) if question_file else None,
+            list(map(InputFile.at, answer_files)),
+            skip_unusable=skip_unusable,
+        ) as (questions, answers),
     ):
         prepare_output(out, inputs=[*answer_files, *filter(None, [question_file])])
         with messages.status("Loading the scorers"):

@@ -17,6 +17,7 @@ class Column(StrEnum):
     REFERENCE = "reference"
     FINAL_ANSWER = "final_answer"
     ANSWER = "answer"
+    ANSWER_STATUS = "answer_status"
     MODEL = "model"
     HUMAN_SCORE = "human_score"
 
@@ -41,6 +42,7 @@ _CHINESE = {
     Column.REFERENCE: "参考答案",
     Column.FINAL_ANSWER: "参考最终答案",
     Column.ANSWER: "回答",
+    Column.ANSWER_STATUS: "回答状态",
     Column.MODEL: "模型",
     Column.HUMAN_SCORE: "人工评分",
 }
@@ -52,6 +54,43 @@ def _folded(heading: str) -> str:
 
 
 _BY_HEADING = {_folded(name): column for column in Column for name in (column.value, column.chinese)}
+
+
+_OUTPUT_HEADINGS = frozenset(
+    [
+        "prediction",
+        "predictions",
+        "pred",
+        "predict",
+        "predicted",
+        "predictedanswer",
+        "output",
+        "modeloutput",
+        "response",
+        "modelresponse",
+        "modelanswer",
+        "completion",
+        "generation",
+        "generated",
+        "generatedtext",
+        "generatedanswer",
+        "reply",
+        "hypothesis",
+        "模型输出",
+        "模型回答",
+        "模型答案",
+        "模型回复",
+        "输出",
+        "回复",
+        "预测",
+        "预测结果",
+        "生成结果",
+    ]
+)
+
+
+def usually_holds_output(heading: str) -> bool:
+    return _folded(heading[:_LONGEST_HEADING]) in _OUTPUT_HEADINGS
 
 
 @lru_cache(maxsize=256)

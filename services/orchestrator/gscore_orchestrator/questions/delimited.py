@@ -4,7 +4,14 @@ import csv
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from gscore_orchestrator.questions.grids import HEADER_SEARCH_ROWS, Cells, RowError, cells_under, find_header
+from gscore_orchestrator.questions.grids import (
+    HEADER_SEARCH_ROWS,
+    Cells,
+    Headings,
+    RowError,
+    cells_under,
+    find_header,
+)
 from gscore_orchestrator.questions.text_files import TextFile
 
 _DELIMITERS = ",\t;"
@@ -13,7 +20,7 @@ _REMEDY = 'put the cell in double quotes, and double any quotes inside it ("")'
 csv.field_size_limit(2**31 - 1)
 
 
-def read_delimited(file: TextFile) -> Iterator[tuple[int, Cells]]:
+def read_delimited(file: TextFile, headings: Headings) -> Iterator[tuple[int, Cells]]:
     """The separator is the one that yields the best header."""
     top = list(islice(file, HEADER_SEARCH_ROWS))
     headers = {
@@ -26,7 +33,7 @@ def read_delimited(file: TextFile) -> Iterator[tuple[int, Cells]]:
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     header = [cell.strip(' "') for cell in header]
-    yield from cells_under(header, position + 1, _checked(rows, len(header), position + 2))
+    yield from cells_under(header, position + 1, _checked(rows, len(header), position + 2), headings)
 
 
 def _checked(rows: Iterable[list[str]], width: int, number: int) -> Iterator[list[str]]:

@@ -7,6 +7,8 @@ from gscore.errors import InvalidInputError
 from gscore_orchestrator.questions.columns import Column, column_named
 
 Cells = dict[Column, str]
+Headings = dict[str, None]
+"""Collects a file's headings, in order, as it is read."""
 
 HEADER_SEARCH_ROWS = 30
 
@@ -40,10 +42,11 @@ def column_positions(header: Iterable[str], row: int) -> dict[Column, int]:
 
 
 def cells_under(
-    header: Sequence[str], header_row: int, rows: Iterable[Sequence[str]]
+    header: Sequence[str], header_row: int, rows: Iterable[Sequence[str]], headings: Headings
 ) -> Iterator[tuple[int, Cells]]:
     """Each following row's number and cells."""
     positions = column_positions(header, header_row)
+    headings.update(dict.fromkeys(header))
     for number, row in enumerate(rows, header_row + 1):
         cells = {
             column: row[position] if position < len(row) else "" for column, position in positions.items()

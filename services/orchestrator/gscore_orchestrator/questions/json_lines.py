@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gscore.records import well_formed
-from gscore_orchestrator.questions.grids import Cells, RowError, column_positions
+from gscore_orchestrator.questions.grids import Cells, Headings, RowError, column_positions
 from gscore_orchestrator.questions.text_files import TextFile
 
 _REMEDY = "write JSON Lines, with one whole object on each line"
@@ -16,9 +16,10 @@ def is_json(file: TextFile) -> bool:
     return bool(re.match(r"\s*(\{|\[\s*(\{|$))", first))
 
 
-def read_json_lines(file: TextFile) -> Iterator[tuple[int, Cells]]:
+def read_json_lines(file: TextFile, headings: Headings) -> Iterator[tuple[int, Cells]]:
     for number, line in enumerate(file, 1):
         if line.strip() and (row := _object(line, number)):
+            headings.update(dict.fromkeys(row))
             values = list(row.values())
             columns = column_positions(row, number).items()
             yield number, {column: _cell(values[position], column, number) for column, position in columns}

@@ -13,6 +13,7 @@ class Problems:
         self._lines: dict[str, None] = {}
         self._rejected_ids: set[str] = set()
         self._abandoned = False
+        self._advice: dict[str, None] = {}
 
     def add(self, where: str, what: str) -> None:
         self._lines[f"{where}: {what}"] = None
@@ -26,6 +27,10 @@ class Problems:
         """Notes a problem for which the rest of a file was left out."""
         self.add(where, what)
         self._abandoned = True
+
+    def advise(self, way_on: str) -> None:
+        """Ends the list with a remedy for many of its problems at once."""
+        self._advice[way_on] = None
 
     def may_explain_absence(self, row_id: str) -> bool:
         """Whether a question may be absent only because of a problem that is already noted."""
@@ -41,7 +46,7 @@ class Problems:
         if len(self) > 1:
             lines.insert(0, f"the input has {len(self):,} problems")
         if lines:
-            raise InvalidInputError("\n  ".join(lines))
+            raise InvalidInputError("\n  ".join([*lines, *self._advice]))
 
 
 def quoted(cell: str) -> str:

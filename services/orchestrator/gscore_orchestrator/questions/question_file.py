@@ -1,7 +1,6 @@
 """Reads questions from files."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -9,8 +8,8 @@ from gscore.errors import InvalidInputError
 from gscore_orchestrator.questions.columns import Column
 from gscore_orchestrator.questions.problems import Problems, quoted
 from gscore_orchestrator.questions.records import DEFAULT_GROUP, Key, Question, QuestionType
-from gscore_orchestrator.questions.spreadsheet_cells import damage_to_value
-from gscore_orchestrator.questions.tables import InputFile, Record, group_name, read_records
+from gscore_orchestrator.questions.spreadsheet_cells import damage_to_value, garbling
+from gscore_orchestrator.questions.tables import InputFile, Record, group_name, outline, read_records
 
 _REQUIRED = (Column.TYPE, Column.ID, Column.QUESTION)
 
@@ -51,7 +50,8 @@ def _question(record: Record) -> Question:
             raise InvalidInputError(f"the {column} is empty; fill it in")
     if not question_type.is_text:
         for column in (Column.REFERENCE, Column.FINAL_ANSWER):
-            if fault := damage_to_value(record.text(column), record.text(Column.QUESTION)):
+            cell = record.cells.get(column, "")
+            if fault := damage_to_value(cell, record.text(Column.QUESTION)) or garbling(cell):
                 raise InvalidInputError(f"{column} {fault}")
     category = group_name(record.name(Column.CATEGORY))
     return Question(
@@ -81,8 +81,7 @@ def _check_spellings(names: Iterable[tuple[str, str]], problems: Problems) -> No
     """A subject or category spelt two ways would count twice in the averages."""
     first_spelt: dict[str, tuple[str, str]] = {}
     for name, where in names:
-        outline = re.sub(r"\s", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".。")
-        first, first_where = first_spelt.setdefault(outline, (name, where))
+        first, first_where = first_spelt.setdefault(outline(name), (name, where))
         if name != first:
             problems.add(where, f"{quoted(name)} is spelt {quoted(first)} in {first_where}; use one spelling")
 

@@ -29,6 +29,9 @@ class AnswerSheet:
     def __len__(self) -> int:
         return sum(map(len, self._entries.values()))
 
+    def add_model(self, model: str) -> None:
+        self._entries.setdefault(model, {})
+
     def put(self, model: str, key: Key, answer: Answer) -> None:
         text = answer.text.encode()
         entry = _Entry(self._texts.tell(), len(text), answer.status, answer.human_score)

@@ -14,7 +14,7 @@ from gscore.errors import InvalidInputError
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.questions.columns import Column
 from gscore_orchestrator.questions.prompts import prompt_for
-from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.records import Answer, Question, Status
 from gscore_orchestrator.questions.sheet import AnswerSheet
 from gscore_orchestrator.questions.spreadsheet_cells import guarded
 from gscore_orchestrator.scoring.cleaning import answered_text
@@ -29,6 +29,7 @@ _COLUMNS = (
     Column.PROMPT,
 )
 _LONGEST_STEM = 56  # At four bytes a character, the name still fits in 255 bytes.
+_WHOLE = "ok"
 _CELL_UNITS = 32_767  # Excel counts in UTF-16 units.
 
 
@@ -36,31 +37,28 @@ class TooLongForWorkbookError(InvalidInputError):
     pass
 
 
-def write_official_csv(
-    file: TextIO, questions: Iterable[Question], answers: Iterable[str] | None = None
-) -> None:
+def write_official_csv(file: TextIO, questions: Iterable[Question]) -> None:
     """Never writes a reference. Open the file with `newline=""`."""
+    _write_csv(file, _COLUMNS, map(_cells, questions))
+
+
+def write_official_xlsx(path: Path, questions: Iterable[Question]) -> None:
+    """The same as a workbook, with an empty 回答 column. Its Text cells survive any spreadsheet."""
+    _write_xlsx(path, (*_COLUMNS, Column.ANSWER), map(_cells, questions))
+
+
+def _write_csv(file: TextIO, columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> None:
     # Without the byte order mark, Excel reads UTF-8 in the system's code page.
     file.write("\ufeff")
     writer = csv.writer(file)
-    rows: Iterable[list[str]] = map(_cells, questions)
-    columns = list(_COLUMNS)
-    if answers is not None:
-        rows = ([*row, answer] for row, answer in zip(rows, answers, strict=True))
-        columns.append(Column.ANSWER)
     writer.writerow(column.chinese for column in columns)
     writer.writerows(map(guarded, row) for row in rows)
 
 
-def write_official_xlsx(path: Path, questions: Iterable[Question]) -> None:
-    """The same as a workbook, with an empty 回答 column. Every cell is Text, so no spreadsheet rewrites it."""
-    header = [column.chinese for column in (*_COLUMNS, Column.ANSWER)]
-    _write_xlsx(path, header, map(_cells, questions))
-
-
-def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def _write_xlsx(path: Path, columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> None:
     from xlsxwriter import Workbook
 
+    header = [column.chinese for column in columns]
     with (
         tempfile.TemporaryDirectory() as scratch,
         Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
@@ -79,17 +77,40 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 def write_submissions(folder: Path, questions: Sequence[Question], answers: AnswerSheet) -> list[Path]:
-    """One file a model, a row a question. 回答 holds no reasoning, and is empty if unanswered."""
+    """A CSV file for each model, and the same as a workbook where its cells can hold the texts."""
     paths = []
     for model, name in submission_names(answers.models).items():
-        given = (answers.get(model, question.key) for question in questions)
-        texts = (
-            answered_text(answer.text) if answer and answer.status.is_answered else "" for answer in given
-        )
+        given = [_answer_cells(answers.get(model, question.key)) for question in questions]
+        has_statuses = any(status != _WHOLE for _, status in given)
+        columns = (*_COLUMNS, Column.ANSWER, *([Column.ANSWER_STATUS] if has_statuses else []))
+        rows = [[*_cells(each), *cells][: len(columns)] for each, cells in zip(questions, given, strict=True)]
         with replacing(folder / name) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            write_official_csv(file, questions, texts)
+            _write_csv(file, columns, rows)
         paths.append(folder / name)
+        book = (folder / name).with_suffix(".xlsx")
+        try:
+            with replacing(book) as draft:
+                _write_xlsx(draft, columns, rows)
+            paths.append(book)
+        except TooLongForWorkbookError:
+            book.unlink(missing_ok=True)
     return paths
+
+
+def _answer_cells(answer: Answer | None) -> tuple[str, str]:
+    """The answer without reasoning, and its status."""
+    if answer is None:
+        return "", Status.MISSING.value
+    text = answered_text(answer.text) if answer.status.is_answered else ""
+    if answer.status is Status.SCORED:
+        return text, _WHOLE if text else "empty"
+    return text, answer.status.value
+
+
+def submission_files(models: Sequence[str]) -> list[str]:
+    """Every file that `write_submissions` may write."""
+    names = submission_names(models).values()
+    return [*names, *(str(Path(name).with_suffix(".xlsx")) for name in names)]
 
 
 def submission_names(models: Sequence[str]) -> dict[str, str]:

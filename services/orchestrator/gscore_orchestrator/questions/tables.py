@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from gscore.limits import MAX_TEXT_CHARS
 from gscore.records import well_formed
 from gscore_orchestrator.questions.columns import Column
 from gscore_orchestrator.questions.delimited import read_delimited
-from gscore_orchestrator.questions.grids import Cells, RowError
+from gscore_orchestrator.questions.grids import Cells, Headings, RowError
 from gscore_orchestrator.questions.json_lines import is_json, read_json_lines
 from gscore_orchestrator.questions.problems import Problems
 from gscore_orchestrator.questions.spreadsheet_cells import damage, unguarded
@@ -40,6 +40,7 @@ class InputFile:
     path: Path
     name: str
     """What messages call it. Its stem names the model of an answer file with no model column."""
+    headings: Headings = field(default_factory=dict, compare=False)
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -52,6 +53,7 @@ class Record:
     cells: Cells
     from_csv: bool
     """In CSV, only a cell's shape shows that a spreadsheet has rewritten it."""
+    from_json: bool
 
     def raw(self, column: Column) -> str:
         return unguarded(self.cells.get(column, ""))
@@ -81,6 +83,11 @@ def group_name(name: str) -> str:
     return narrow if narrow.isascii() else narrow.translate(str.maketrans("()[]", "（）［］"))
 
 
+def outline(name: str) -> str:
+    """What stays the same when a name is spelt with another case, width or spacing."""
+    return re.sub(r"\s", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".。")
+
+
 def read_records(file: InputFile, required: Collection[Column], problems: Problems) -> Iterator[Record]:
     """The rows that are not empty and have sound cells. All else is noted in `problems`."""
     seen_any = False
@@ -91,7 +98,9 @@ def read_records(file: InputFile, required: Collection[Column], problems: Proble
                 raise InvalidInputError(f"more than {MAX_ROWS:,} rows; split the file")
             if cells and not any(cell.strip() for cell in cells.values()):
                 continue
-            record = Record(f"{file.name}, row {number}", cells, kind is _Format.DELIMITED)
+            record = Record(
+                f"{file.name}, row {number}", cells, kind is _Format.DELIMITED, kind is _Format.JSON_LINES
+            )
             missing = [column.label for column in required if column not in cells]
             if missing and kind is not _Format.JSON_LINES:
                 raise InvalidInputError(f"no column named {', '.join(missing)}; add it, or rename yours")
@@ -136,11 +145,11 @@ def _open(file: InputFile, required: Collection[Column]) -> tuple[_Format, Itera
             "this is an XLS, ET or password-protected workbook; save it as plain XLSX or CSV"
         )
     if magic == _ZIP_MAGIC:
-        return _Format.WORKBOOK, read_workbook(path, required)
+        return _Format.WORKBOOK, read_workbook(path, required, file.headings)
     text = TextFile(path)
     if file.name.lower().endswith(".jsonl") or is_json(text):
-        return _Format.JSON_LINES, read_json_lines(text)
-    return _Format.DELIMITED, read_delimited(text)
+        return _Format.JSON_LINES, read_json_lines(text, file.headings)
+    return _Format.DELIMITED, read_delimited(text, file.headings)
 
 
 def _cell_faults(record: Record) -> Iterator[str]:

@@ -3,29 +3,40 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from gscore.errors import InvalidInputError
 
-# In order of preference: text that is valid UTF-8 is UTF-8, however else it could be read.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+# With each one's weight: a few characters fit GBK and Big5 about equally, and GBK files are far commoner.
+_ENCODINGS = {"ascii": 1, "utf-8": 1, "utf-8-sig": 1, "utf-16": 1, "gb18030": 3, "big5hkscs": 1}
+_NOT_TEXT = "this is not text in UTF-8, UTF-16, GB18030 (GBK) or Big5; save it as UTF-8"
 
 
 class TextFile:
     def __init__(self, path: Path) -> None:
-        # The default noise threshold refuses sound files whose answers are full of symbols.
-        matches = charset_normalizer.from_path(
-            path, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+        content = path.read_bytes()
+        guesses = chardet.detect_all(
+            content,
+            ignore_threshold=True,
+            max_bytes=len(content) + 1,
+            include_encodings=_ENCODINGS,
+            no_match_encoding=None,
+            compat_names=False,
         )
-        fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
-        if fitting.isdisjoint(_ENCODINGS):
-            raise InvalidInputError("this is not text in UTF-8, UTF-16 or GB18030 (GBK); save it as UTF-8")
+        best = max(
+            guesses, key=lambda guess: guess["confidence"] * _ENCODINGS.get(guess["encoding"] or "", 0)
+        )
+        if not best["encoding"]:
+            raise InvalidInputError(_NOT_TEXT)
         self._path = path
-        self._encoding = next(encoding for encoding in _ENCODINGS if encoding in fitting)
+        self._encoding = best["encoding"]
 
     def __iter__(self) -> Iterator[str]:
         """From the start. Every line ends in LF, so that line ends cannot change a length or a signature."""
         with self._path.open(encoding=self._encoding) as file:
-            for line in file:
-                # Files that were joined end to end have a byte order mark each.
-                yield line.removeprefix("\ufeff")
+            try:
+                for line in file:
+                    # Files that were joined end to end have a byte order mark each.
+                    yield line.removeprefix("\ufeff")
+            except UnicodeError:
+                raise InvalidInputError(_NOT_TEXT) from None

@@ -1,14 +1,18 @@
-"""A program that prints a workbook's visible sheets as JSON: {name: rows}, with a date or an error as [text].
+"""A program that prints a workbook's visible sheets as JSON: {name: rows}, with a lost cell as [text].
 
 A workbook of a few kilobytes can ask for terabytes, by one far-off cell or one long string used many
 times, and a failed allocation aborts the reader. So it runs in a process of its own, with capped memory.
 """
 
 import json
+import re
 import resource
 import sys
+import zipfile
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -41,6 +45,43 @@ def _rows(sheet: CalamineSheet) -> list[list[str | list[str]]]:
     return rows
 
 
+def _uncalculated(path: Path) -> Iterator[tuple[str, int, int, str]]:
+    """The sheet, row, column and text of each formula that has no stored value; calamine does not say."""
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        # XlsxWriter stores 0 for every formula, and asks the spreadsheet to calculate on opening.
+        never_calculated = book.find("{*}calcPr[@fullCalcOnLoad]") is not None
+        for sheet in book.iterfind("{*}sheets/{*}sheet"):
+            target = next(targets[value] for name, value in sheet.items() if name.endswith("}id"))
+            member = target[1:] if target.startswith("/") else f"xl/{target}"
+            if not re.search(rb"<(\w+:)?f[ >]", archive.read(member)):
+                continue
+            row = column = -1
+            for event, element in ElementTree.iterparse(archive.open(member), ("start", "end")):
+                match event, element.tag.rpartition("}")[2]:
+                    case "start", "row":
+                        row, column = int(element.get("r", row + 2)) - 1, -1
+                    case "end", "row":
+                        element.clear()
+                    case "end", "c":
+                        column = _column_number(element.get("r", "")) or column + 2
+                        column -= 1
+                        formula, value = element.findtext("{*}f"), element.findtext("{*}v")
+                        is_absent = not value and (element.get("t") != "str" or never_calculated)
+                        if formula is not None and (is_absent or (value == "0" and never_calculated)):
+                            yield sheet.get("name", ""), row, column, f"={formula}"
+
+
+def _column_number(address: str) -> int:
+    """28 for AB7."""
+    letters = address.rstrip("0123456789")
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def _unpack(path: Path) -> bytes:
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = {
@@ -48,6 +89,11 @@ def _unpack(path: Path) -> bytes:
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
+    for name, row, column, formula in _uncalculated(path):
+        if (rows := sheets.get(name)) is not None:
+            rows.extend([] for _ in range(len(rows), row + 1))
+            rows[row].extend([""] * (column + 1 - len(rows[row])))
+            rows[row][column] = [formula]
     return json.dumps(sheets, ensure_ascii=False).encode()
 
 
@@ -57,7 +103,7 @@ if __name__ == "__main__":
         resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     try:
         unpacked = _unpack(Path(sys.argv[1]))
-    except CalamineError as error:
+    except (CalamineError, ElementTree.ParseError, KeyError, ValueError) as error:
         if "limit exceeded" in str(error):
             raise MemoryError from error
         sys.exit(UNREADABLE)

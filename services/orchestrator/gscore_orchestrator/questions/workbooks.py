@@ -10,7 +10,7 @@ from pathlib import Path
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.questions import workbook_unpacker
 from gscore_orchestrator.questions.columns import Column
-from gscore_orchestrator.questions.grids import Cells, cells_under, find_header
+from gscore_orchestrator.questions.grids import Cells, Headings, cells_under, find_header
 from gscore_orchestrator.questions.problems import quoted
 from gscore_orchestrator.questions.workbook_unpacker import MAX_UNPACKED_BYTES
 
@@ -23,10 +23,12 @@ _TOO_LARGE = (
 
 
 class LostCell(str):
-    """A cell that holds a date, a time or a formula error. What was typed into it is lost."""
+    """A cell that holds a date, a time, or a formula with an error or no value. Its text is lost."""
 
 
-def read_workbook(path: Path, required: Collection[Column]) -> Iterator[tuple[int, Cells]]:
+def read_workbook(
+    path: Path, required: Collection[Column], headings: Headings
+) -> Iterator[tuple[int, Cells]]:
     """Reads the one sheet that has the required columns, or else the sheet that comes closest."""
     sheets = _unpack(path)
     headers = {name: find_header(rows) for name, rows in sheets.items()}
@@ -37,7 +39,7 @@ def read_workbook(path: Path, required: Collection[Column]) -> Iterator[tuple[in
     for name in fitting or sorted(headers, key=lambda name: -len(headers[name][1]))[:1]:
         position, rows = headers[name][0], sheets[name]
         if rows:
-            yield from cells_under(rows[position], position + 1, rows[position + 1 :])
+            yield from cells_under(rows[position], position + 1, rows[position + 1 :], headings)
 
 
 def _unpack(path: Path) -> dict[str, list[list[str]]]:

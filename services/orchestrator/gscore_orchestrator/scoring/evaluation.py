@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from gscore import signature
 from gscore.calls import retrying, together
@@ -21,13 +22,26 @@ _BATCHES_AT_ONCE = 4
 OUTAGE_SECONDS = 60.0
 
 
-async def check_references(scorer: Scorer, questions: Iterable[Question], problems: Problems) -> None:
-    """Notes each maths question whose reference has no final answer."""
+async def check_references(
+    scorer: Scorer, questions: Sequence[Question], problems: Problems, *, skip_unusable: bool = False
+) -> list[Question]:
+    """Notes each maths reference that has no final answer, or else returns its question without it."""
     maths = [question for question in questions if question.has_reference and not question.type.is_text]
     scores = await scorer.score([item_for(question, "") for question in maths])
-    for question, score in zip(maths, scores, strict=True):
-        if score.error:
-            problems.add(question.origin, score.error)
+    unusable = {each.key: score.error for each, score in zip(maths, scores, strict=True) if score.error}
+    if skip_unusable:
+        return [
+            replace(each, reference="", final_answer="") if each.key in unusable else each
+            for each in questions
+        ]
+    for question in maths:
+        if error := unusable.get(question.key):
+            problems.add(question.origin, error)
+            problems.advise(
+                f"To go on with such questions unscored ({len(unusable):,} of {len(questions):,}), "
+                "add --skip-unusable-references."
+            )
+    return list(questions)
 
 
 async def describe_scorer(scorer: Scorer, questions: Sequence[Question]) -> ScorerInfo:
