@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ class Gate(grpc.GenericRpcHandler):
 
     def __init__(self, target):
         self.held = []
+        self.relayed = deque(maxlen=20)
         self.down = False
         self._passes = None
         self._lock = threading.Lock()
@@ -71,6 +73,8 @@ class Gate(grpc.GenericRpcHandler):
                 while self._passes is not None and context.is_active():
                     time.sleep(0.01)
                 call.abandoned = not context.is_active()
+            if not details.method.endswith("/Info"):
+                self.relayed.append(request)
             return self._channel.unary_unary(details.method)(request)
 
         return grpc.unary_unary_rpc_method_handler(relay)

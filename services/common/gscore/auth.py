@@ -1,6 +1,7 @@
 """Bearer tokens, and who holds them."""
 
 import hashlib
+import hmac
 import ipaddress
 from collections.abc import Iterable
 from contextvars import ContextVar
@@ -61,6 +62,18 @@ class Tokens:
             raise UnauthenticatedError("send a valid token as `authorization: Bearer TOKEN`")
         return holder
 
+    def seal(self, token: str, key: str) -> str:
+        """Stands for a valid token. Without `key`, it cannot even be used to test a guess at it."""
+        self.identify(f"Bearer {token}")
+        return _sealed(_digest(token), key)
+
+    def identify_sealed(self, seal: str, key: str) -> Caller:
+        """The holder of the sealed token, for as long as the server accepts that token."""
+        for digest, holder in self._holders.items():
+            if hmac.compare_digest(_sealed(digest, key), seal):
+                return holder
+        raise UnauthenticatedError("the session has ended; sign in again")
+
 
 def is_loopback(host: str) -> bool:
     try:
@@ -71,3 +84,7 @@ def is_loopback(host: str) -> bool:
 
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _sealed(digest: str, key: str) -> str:
+    return hmac.new(key.encode(errors="replace"), digest.encode(), "sha256").hexdigest()

@@ -43,8 +43,14 @@ class EvaluationClient(Connection):
     async def delete_question_set(self, name: str) -> None:
         await self._call(self._stub.DeleteQuestionSet, pb.DeleteQuestionSetRequest(name=name))
 
-    async def download_questions(self, name: str, into: str | Path, *, references: bool = False) -> None:
-        request = pb.DownloadQuestionsRequest(name=name, references=references)
+    async def download_questions(
+        self, name: str, into: str | Path, *, references: bool = False, file_type: str = ""
+    ) -> None:
+        """`file_type` is "csv" or "xlsx"; by default, the one that `into` is named for."""
+        is_workbook = Path(into).suffix.lower() == ".xlsx" and not references
+        request = pb.DownloadQuestionsRequest(
+            name=name, references=references, format=file_type or ("xlsx" if is_workbook else "")
+        )
         await self._download(lambda: self._stub.DownloadQuestions(request, **self._call_options), into)
 
     async def submit(
@@ -80,6 +86,11 @@ class EvaluationClient(Connection):
             retry_key=retry_key or secrets.token_hex(),
         )
         return (await self._call(self._stub.StartRun, request)).evaluation
+
+    async def rescore(self, *, question_set: str = "", evaluation_id: str = "") -> list[pb.Evaluation]:
+        """Starts to score one evaluation, or all of a set's, again. Returns those under way."""
+        request = pb.RescoreRequest(question_set=question_set, id=evaluation_id)
+        return list((await self._call(self._stub.Rescore, request)).evaluations)
 
     async def get(self, evaluation_id: str) -> pb.Evaluation:
         return (

@@ -63,6 +63,8 @@ ROUTES = [
         {"files": {"file": ("m.csv", b"id,answer\n1,a\n1,b\n9,c")}},
     ),
     ("POST /v1/sets/{set}/runs", ADMINS, {"json": {"models": ["other"]}}),
+    ("POST /v1/sets/{set}/rescore", ADMINS),
+    ("POST /v1/evaluations/{mine}/rescore", ADMINS),
     ("GET /v1/sets/{set}/leaderboard", CALLERS),
     ("GET /v1/sets/{set}/history?model=nightly", CALLERS),
     ("GET /v1/evaluations", CALLERS),
@@ -125,6 +127,7 @@ def rpcs(scene):
         ),
         ("DownloadResult", {"id": scene.mine, "name": "scores.jsonl"}, ADMINS),
         ("DownloadResult", {"id": scene.bobs, "name": "scores.jsonl"}, PRIVATE),
+        ("Rescore", {"id": scene.mine}, ADMINS),
         ("GetLeaderboard", {"question_set": scene.set}, CALLERS),
         ("GetHistory", {"question_set": scene.set, "model": "nightly"}, CALLERS),
     ]
@@ -177,7 +180,7 @@ def test_every_route(orchestrator, scene):
 
 def test_no_route_is_left_out():
     app = http_app(Mock(), Mock(), Endpoint(), ())
-    routes = [*page_routes(Mock()).routes, *public_routes(Mock()).routes]
+    routes = [*page_routes(Mock()).routes, *public_routes(Mock(), Mock()).routes]
     paths = (
         app.openapi()["paths"].items(),
         get_openapi(title="pages", version="1", routes=routes)["paths"].items(),

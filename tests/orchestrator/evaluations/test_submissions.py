@@ -207,3 +207,28 @@ def test_a_run_takes_only_the_names_of_configured_models(orchestrator):
     first, second = (orchestrator.json("POST", path, ADMIN, **again)["evaluation"]["id"] for _ in range(2))
     assert first == second
     assert orchestrator.finished(first)["models"] == ["nightly", "other"]
+
+
+@pytest.mark.parametrize(
+    "stem", ["{set}", "{set} (1)", "Copy of {set}", "{set}_回答 - 副本", "answers", "questions"]
+)
+def test_a_file_name_that_names_no_model_does_not_become_one(orchestrator, stem):
+    name = orchestrator.register(QUESTIONS)
+    file = {"file_name": f"{stem.format(set=name)}.jsonl"}
+    assert "which model answered" in orchestrator.try_submit(name, ANSWERS, **file).json()["error"]
+    assert orchestrator.submit(name, ANSWERS, model="mine", **file)
+    assert orchestrator.submit(name, ANSWERS, file_name=f"{name}-qwen3.jsonl")
+
+
+def test_empty_answers_are_counted_in_the_api_and_on_the_pages(orchestrator):
+    name = orchestrator.register(QUESTIONS)
+    done = orchestrator.finished(
+        orchestrator.submit(name, [*PERFECT[1:], {"id": 0, "answer": " "}], publish="true")
+    )
+    assert done["scores"][0]["empty"] == 1
+    for page in (
+        f"/evaluations/{done['id']}",
+        f"/sets/{name}",
+        f"/sets/{name}/history?model=m&submitter=alice",
+    ):
+        assert "1 empty" in orchestrator.http("GET", page).text

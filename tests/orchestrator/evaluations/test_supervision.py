@@ -5,13 +5,14 @@ from dataclasses import asdict
 
 import pytest
 
-from gscore.auth import Caller
-from gscore.errors import GscoreError
+from gscore.auth import Caller, Tokens
+from gscore.errors import GscoreError, UnauthenticatedError
 from gscore_orchestrator.evaluations import lease
 from gscore_orchestrator.evaluations.launcher import Launch
 from gscore_orchestrator.evaluations.lease import MAX_CRASHES, Lease
 from gscore_orchestrator.evaluations.performer import perform
 from gscore_orchestrator.evaluations.records import Kind, State, StoredEvaluation, StoredSet, finish
+from gscore_orchestrator.evaluations.sessions import Sessions
 from gscore_orchestrator.evaluations.settings import EvaluationSettings
 from gscore_orchestrator.evaluations.supervisor import Supervisor
 from gscore_orchestrator.evaluations.tables import evaluations, question_sets
@@ -105,3 +106,10 @@ async def test_the_oldest_of_each_kind_are_launched_until_they_stay_and_a_failed
     supervising.cancel()
     failed = await seen(store, first)
     assert (failed.state, failed.error) == ("failed", "out of memory")
+
+
+async def test_a_session_ends_with_its_token_and_takes_the_tokens_present_role(store):
+    key = await Sessions(store).begin(Tokens(admins=["alice:old"]), "old")
+    assert await Sessions(store).identify(Tokens(["alice:old"]), key) == Caller("alice", admin=False)
+    with pytest.raises(UnauthenticatedError):
+        await Sessions(store).identify(Tokens(admins=["alice:new"]), key)

@@ -104,3 +104,20 @@ def test_every_phrase_that_a_page_names_exists(lang):
     named = set(re.findall(r'\bt\("(\w+)"[,)]', templates))
     assert len(named) > 30
     assert named <= set(load_phrases(lang, web.__name__))
+
+
+def test_a_session_is_not_the_token_and_ends_with_signing_out(orchestrator):
+    def sign_in():
+        response = orchestrator.http("POST", "/sign-in", None, data={"token": ALICE})
+        assert ALICE not in response.headers["set-cookie"]
+        return {"cookie": response.headers["set-cookie"].partition(";")[0]}
+
+    def status(headers):
+        return orchestrator.http("GET", "/v1/sets", None, headers).status_code
+
+    laptop, phone = sign_in(), sign_in()
+    assert status(laptop) == 200
+    assert status({"authorization": f"Bearer {laptop['cookie'].partition('=')[2]}"}) == 401
+    orchestrator.http("POST", "/sign-out", None, laptop)
+    assert (status(laptop), status(phone)) == (401, 200)
+    assert status({"cookie": f"gscore_token={ALICE}; gscore_session={ALICE}"}) == 401

@@ -79,6 +79,7 @@ class Evaluation(_message.Message):
     SIGNATURE_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
+    RESCORED_FROM_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     question_set: _builtins.str
     kind: _builtins.str
@@ -95,6 +96,8 @@ class Evaluation(_message.Message):
     """Why it failed, or what went wrong with a run's models. Only admins get the details."""
     signature: _builtins.str
     """The rest is set once it is done."""
+    rescored_from: _builtins.str
+    """The evaluation whose answers this one scores again. The two share owner, date and publication."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -125,10 +128,11 @@ class Evaluation(_message.Message):
         signature: _builtins.str = ...,
         scores: _abc.Iterable[Global___ModelScores] | None = ...,
         files: _abc.Iterable[_builtins.str] | None = ...,
+        rescored_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "finished_at", b"finished_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "done", b"done", "error", b"error", "files", b"files", "finished_at", b"finished_at", "id", b"id", "kind", b"kind", "models", b"models", "owner", b"owner", "published", b"published", "question_set", b"question_set", "scores", b"scores", "signature", b"signature", "state", b"state", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "done", b"done", "error", b"error", "files", b"files", "finished_at", b"finished_at", "id", b"id", "kind", b"kind", "models", b"models", "owner", b"owner", "published", b"published", "question_set", b"question_set", "rescored_from", b"rescored_from", "scores", b"scores", "signature", b"signature", "state", b"state", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -148,6 +152,7 @@ class GroupScore(_message.Message):
     GSCORE_FIELD_NUMBER: _builtins.int
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Of the category or subject; empty for the overall score."""
     category: _builtins.str
@@ -157,6 +162,8 @@ class GroupScore(_message.Message):
     gscore: _builtins.float
     low: _builtins.float
     high: _builtins.float
+    attempts: _builtins.int
+    """For admins, of a submission: how many of `questions` have an answer that is neither blank nor filler."""
     def __init__(
         self,
         *,
@@ -166,17 +173,22 @@ class GroupScore(_message.Message):
         gscore: _builtins.float | None = ...,
         low: _builtins.float | None = ...,
         high: _builtins.float | None = ...,
+        attempts: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "gscore", b"gscore", "high", b"high", "low", b"low"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "attempts", b"attempts", "gscore", b"gscore", "high", b"high", "low", b"low"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "category", b"category", "gscore", b"gscore", "high", b"high", "low", b"low", "name", b"name", "questions", b"questions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "attempts", b"attempts", "category", b"category", "gscore", b"gscore", "high", b"high", "low", b"low", "name", b"name", "questions", b"questions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__attempts: _TypeAlias = _typing.Literal["attempts"]  # noqa: Y015
+    _WhichOneofArgType__attempts: _TypeAlias = _typing.Literal["_attempts", b"_attempts"]  # noqa: Y015
     _WhichOneofReturnType__gscore: _TypeAlias = _typing.Literal["gscore"]  # noqa: Y015
     _WhichOneofArgType__gscore: _TypeAlias = _typing.Literal["_gscore", b"_gscore"]  # noqa: Y015
     _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
     _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
     _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
     _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__attempts) -> _WhichOneofReturnType__attempts | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__gscore) -> _WhichOneofReturnType__gscore | None: ...
     @_typing.overload
@@ -218,9 +230,15 @@ class ModelScores(_message.Message):
     OVERALL_FIELD_NUMBER: _builtins.int
     CATEGORIES_FIELD_NUMBER: _builtins.int
     SUBJECTS_FIELD_NUMBER: _builtins.int
+    EMPTY_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     complete: _builtins.bool
     """False if any answer is missing or failed; the result is then unranked."""
+    empty: _builtins.int
+    """Answers that hold nothing to score. They score 0."""
+    withheld: _builtins.str
+    """"breakdown" or "all": what a hidden set keeps from callers, because too few questions were really answered."""
     @_builtins.property
     def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Questions by status."""
@@ -240,10 +258,12 @@ class ModelScores(_message.Message):
         overall: Global___GroupScore | None = ...,
         categories: _abc.Iterable[Global___GroupScore] | None = ...,
         subjects: _abc.Iterable[Global___GroupScore] | None = ...,
+        empty: _builtins.int = ...,
+        withheld: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["overall", b"overall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "complete", b"complete", "counts", b"counts", "model", b"model", "overall", b"overall", "subjects", b"subjects"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "complete", b"complete", "counts", b"counts", "empty", b"empty", "model", b"model", "overall", b"overall", "subjects", b"subjects", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -302,7 +322,7 @@ class FilePiece(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Used in messages. Its stem names the model of answers that have no other name."""
+    """Used in messages. Its stem names the model of answers that have no other name, unless it is the set's."""
     size: _builtins.int
     """Of the whole file in bytes, so that an upload that breaks off is never taken for a shorter file."""
     data: _builtins.bytes
@@ -458,18 +478,22 @@ class DownloadQuestionsRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     references: _builtins.bool
     """Sends the registered file instead, references and all. For a hidden set, admins only."""
+    format: _builtins.str
+    """"csv" (the default) or "xlsx", whose text cells a spreadsheet program leaves as they are typed."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         references: _builtins.bool = ...,
+        format: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "references", b"references"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "name", b"name", "references", b"references"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -609,6 +633,52 @@ class StartRunResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StartRunResponse: _TypeAlias = StartRunResponse  # noqa: Y015
+
+@_typing.final
+class RescoreRequest(_message.Message):
+    """What to score again: one evaluation, or every finished one of a set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_SET_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    question_set: _builtins.str
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        question_set: _builtins.str = ...,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "question_set", b"question_set"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RescoreRequest: _TypeAlias = RescoreRequest  # noqa: Y015
+
+@_typing.final
+class RescoreResponse(_message.Message):
+    """The rescorings that are now under way. What already has the server's present signature is left alone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVALUATIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def evaluations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evaluation]: ...
+    def __init__(
+        self,
+        *,
+        evaluations: _abc.Iterable[Global___Evaluation] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluations", b"evaluations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RescoreResponse: _TypeAlias = RescoreResponse  # noqa: Y015
 
 @_typing.final
 class GetEvaluationRequest(_message.Message):

@@ -66,6 +66,11 @@ class EvaluationServiceStub:
                 request_serializer=gscore_dot_v1_dot_evaluation__pb2.StartRunRequest.SerializeToString,
                 response_deserializer=gscore_dot_v1_dot_evaluation__pb2.StartRunResponse.FromString,
                 _registered_method=True)
+        self.Rescore = channel.unary_unary(
+                '/gscore.v1.EvaluationService/Rescore',
+                request_serializer=gscore_dot_v1_dot_evaluation__pb2.RescoreRequest.SerializeToString,
+                response_deserializer=gscore_dot_v1_dot_evaluation__pb2.RescoreResponse.FromString,
+                _registered_method=True)
         self.GetEvaluation = channel.unary_unary(
                 '/gscore.v1.EvaluationService/GetEvaluation',
                 request_serializer=gscore_dot_v1_dot_evaluation__pb2.GetEvaluationRequest.SerializeToString,
@@ -135,7 +140,7 @@ class EvaluationServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DownloadQuestions(self, request, context):
-        """Sends the questions as a CSV file in CG-Eval's format.
+        """Sends the questions as a CSV or XLSX file in CG-Eval's format.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -150,6 +155,13 @@ class EvaluationServiceServicer:
 
     def StartRun(self, request, context):
         """Admins only. Has models from the server's configuration asked and scored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rescore(self, request, context):
+        """Admins only. Scores stored answers again as the server scores now, and asks no model.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -243,6 +255,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.StartRun,
                     request_deserializer=gscore_dot_v1_dot_evaluation__pb2.StartRunRequest.FromString,
                     response_serializer=gscore_dot_v1_dot_evaluation__pb2.StartRunResponse.SerializeToString,
+            ),
+            'Rescore': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rescore,
+                    request_deserializer=gscore_dot_v1_dot_evaluation__pb2.RescoreRequest.FromString,
+                    response_serializer=gscore_dot_v1_dot_evaluation__pb2.RescoreResponse.SerializeToString,
             ),
             'GetEvaluation': grpc.unary_unary_rpc_method_handler(
                     servicer.GetEvaluation,
@@ -449,6 +466,33 @@ class EvaluationService:
             '/gscore.v1.EvaluationService/StartRun',
             gscore_dot_v1_dot_evaluation__pb2.StartRunRequest.SerializeToString,
             gscore_dot_v1_dot_evaluation__pb2.StartRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rescore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gscore.v1.EvaluationService/Rescore',
+            gscore_dot_v1_dot_evaluation__pb2.RescoreRequest.SerializeToString,
+            gscore_dot_v1_dot_evaluation__pb2.RescoreResponse.FromString,
             options,
             channel_credentials,
             insecure,

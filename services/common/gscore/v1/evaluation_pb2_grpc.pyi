@@ -42,11 +42,13 @@ class EvaluationServiceStub:
     DeleteQuestionSet: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.DeleteQuestionSetRequest, _evaluation_pb2.DeleteQuestionSetResponse]
     """Admins only. Deletes the set with all its evaluations."""
     DownloadQuestions: _grpc.UnaryStreamMultiCallable[_evaluation_pb2.DownloadQuestionsRequest, _evaluation_pb2.DownloadQuestionsResponse]
-    """Sends the questions as a CSV file in CG-Eval's format."""
+    """Sends the questions as a CSV or XLSX file in CG-Eval's format."""
     Submit: _grpc.StreamUnaryMultiCallable[_evaluation_pb2.SubmitRequest, _evaluation_pb2.SubmitResponse]
     """Checks a file of answers and stores it to be scored."""
     StartRun: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.StartRunRequest, _evaluation_pb2.StartRunResponse]
     """Admins only. Has models from the server's configuration asked and scored."""
+    Rescore: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.RescoreRequest, _evaluation_pb2.RescoreResponse]
+    """Admins only. Scores stored answers again as the server scores now, and asks no model."""
     GetEvaluation: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.GetEvaluationRequest, _evaluation_pb2.GetEvaluationResponse]
     """Gives an evaluation's state and, once it is done, its scores."""
     WatchEvaluation: _grpc.UnaryStreamMultiCallable[_evaluation_pb2.WatchEvaluationRequest, _evaluation_pb2.WatchEvaluationResponse]
@@ -78,11 +80,13 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     DeleteQuestionSet: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.DeleteQuestionSetRequest, _evaluation_pb2.DeleteQuestionSetResponse]  # type: ignore[assignment]
     """Admins only. Deletes the set with all its evaluations."""
     DownloadQuestions: _aio.UnaryStreamMultiCallable[_evaluation_pb2.DownloadQuestionsRequest, _evaluation_pb2.DownloadQuestionsResponse]  # type: ignore[assignment]
-    """Sends the questions as a CSV file in CG-Eval's format."""
+    """Sends the questions as a CSV or XLSX file in CG-Eval's format."""
     Submit: _aio.StreamUnaryMultiCallable[_evaluation_pb2.SubmitRequest, _evaluation_pb2.SubmitResponse]  # type: ignore[assignment]
     """Checks a file of answers and stores it to be scored."""
     StartRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.StartRunRequest, _evaluation_pb2.StartRunResponse]  # type: ignore[assignment]
     """Admins only. Has models from the server's configuration asked and scored."""
+    Rescore: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.RescoreRequest, _evaluation_pb2.RescoreResponse]  # type: ignore[assignment]
+    """Admins only. Scores stored answers again as the server scores now, and asks no model."""
     GetEvaluation: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetEvaluationRequest, _evaluation_pb2.GetEvaluationResponse]  # type: ignore[assignment]
     """Gives an evaluation's state and, once it is done, its scores."""
     WatchEvaluation: _aio.UnaryStreamMultiCallable[_evaluation_pb2.WatchEvaluationRequest, _evaluation_pb2.WatchEvaluationResponse]  # type: ignore[assignment]
@@ -135,7 +139,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.DownloadQuestionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_evaluation_pb2.DownloadQuestionsResponse], _abc.AsyncIterator[_evaluation_pb2.DownloadQuestionsResponse]]:
-        """Sends the questions as a CSV file in CG-Eval's format."""
+        """Sends the questions as a CSV or XLSX file in CG-Eval's format."""
 
     @_abc_1.abstractmethod
     def Submit(
@@ -152,6 +156,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_evaluation_pb2.StartRunResponse, _abc.Awaitable[_evaluation_pb2.StartRunResponse]]:
         """Admins only. Has models from the server's configuration asked and scored."""
+
+    @_abc_1.abstractmethod
+    def Rescore(
+        self,
+        request: _evaluation_pb2.RescoreRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_pb2.RescoreResponse, _abc.Awaitable[_evaluation_pb2.RescoreResponse]]:
+        """Admins only. Scores stored answers again as the server scores now, and asks no model."""
 
     @_abc_1.abstractmethod
     def GetEvaluation(

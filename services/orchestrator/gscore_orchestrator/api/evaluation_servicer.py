@@ -52,6 +52,9 @@ class EvaluationServicer(evaluation_pb2_grpc.EvaluationServiceServicer):
     async def StartRun(self, request: pb.StartRunRequest, context: Context) -> pb.StartRunResponse:
         return await self._api.intake.start_run(current_caller.get(), request)
 
+    async def Rescore(self, request: pb.RescoreRequest, context: Context) -> pb.RescoreResponse:
+        return await self._api.rescoring.start(current_caller.get(), request)
+
     async def GetEvaluation(
         self, request: pb.GetEvaluationRequest, context: Context
     ) -> pb.GetEvaluationResponse:

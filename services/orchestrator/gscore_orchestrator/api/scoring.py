@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 
 from prometheus_client import Counter
 
+from gscore.auth import current_caller
 from gscore.errors import InvalidInputError
 from gscore.limits import check_batch
 from gscore.records import Item, Scores
@@ -52,7 +53,9 @@ class ScoringApi:
     ) -> Scores:
         check_batch(items)
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
-        scorer = replace(self._scorer_for(options), deadline=deadline)
+        # A cached text is scored faster, so no caller shares a cache with a question set or another caller.
+        scope = f"caller:{current_caller.get().id}"
+        scorer = replace(self._scorer_for(options), deadline=deadline, cache_scope=scope)
         with self.admission.holding(items, has_waited=has_waited):
             scores = await scorer.score(items)
         for score in scores:

@@ -13,7 +13,7 @@ from gscore.errors import GscoreError, InvalidInputError
 from gscore.records import as_dict
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
-from gscore_orchestrator.cli.eval_support import call, follow, require_done
+from gscore_orchestrator.cli.eval_support import call, follow, require_done, wait_for
 from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.options import Out
 from gscore_orchestrator.cli.terminal import say
@@ -67,7 +67,7 @@ def sets(server: Server = None) -> None:
 @app.command(rich_help_panel=_SETS)
 def questions(
     name: SetName,
-    out: Annotated[Path, Option(help="The CSV file to write.", dir_okay=False, metavar="FILE")],
+    out: Annotated[Path, Option(help="The .xlsx or .csv file to write.", dir_okay=False, metavar="FILE")],
     references: Annotated[bool, Option("--references", help="Get the registered file instead.")] = False,
     server: Server = None,
 ) -> None:
@@ -75,8 +75,12 @@ def questions(
     if out.exists():  # By now it may hold someone's answers.
         raise InvalidInputError(f"{out} exists; remove it or choose another --out")
     out.parent.mkdir(parents=True, exist_ok=True)
+    kind = "xlsx" if out.suffix.lower() == ".xlsx" and not references else ""
     with replacing(out) as draft:
-        call(server, lambda client: client.download_questions(name, draft, references=references))
+        call(
+            server,
+            lambda client: client.download_questions(name, draft, references=references, file_type=kind),
+        )
     say(f"The questions are in {out}")
 
 
@@ -129,6 +133,25 @@ def run(
         server, lambda client: client.start_run(name, model or (), publish=publish, retry_key=retry_key)
     )
     _announce(server, accepted, wait)
+
+
+@app.command()
+def rescore(
+    name: Annotated[str, Argument(help="Every finished evaluation of this set.", metavar="[SET]")] = "",
+    evaluation_id: Annotated[str, Option("--id", help="This evaluation alone.", metavar="ID")] = "",
+    wait: Annotated[bool, Option("--wait", help="Return when all are done.")] = False,
+    server: Server = None,
+) -> None:
+    """Score stored answers again as the server scores now, and print the new ids (admins)."""
+    started = call(server, lambda client: client.rescore(question_set=name, evaluation_id=evaluation_id))
+    for each in started:
+        print(each.id, flush=True)
+    if not started:
+        say("Nothing to rescore: every result has the server's present signature.")
+    elif wait:
+        for finished in [wait_for(server, each) for each in started]:
+            require_done(finished)
+        say(f"Rescored: {len(started):,}. The earlier scores stay under their own signature.")
 
 
 @app.command()

@@ -36,6 +36,12 @@ def call(
     return asyncio.run(connected())
 
 
+def wait_for(
+    server: str | None, evaluation: pb.Evaluation, on_change: Callable[[pb.Evaluation], None] = lambda _: None
+) -> pb.Evaluation:
+    return call(server, lambda client: client.wait(evaluation.id, on_change), _WATCH_OUTAGE_SECONDS)
+
+
 def follow(server: str | None, evaluation: pb.Evaluation) -> None:
     """Shows progress, then the scores, and exits as `gscore run` would."""
     from rich.progress import MofNCompleteColumn, Progress
@@ -49,11 +55,15 @@ def follow(server: str | None, evaluation: pb.Evaluation) -> None:
         def show(now: pb.Evaluation) -> None:
             progress.update(bar, description=now.state, completed=now.done)
 
-        finished = call(server, lambda client: client.wait(evaluation.id, show), _WATCH_OUTAGE_SECONDS)
+        finished = wait_for(server, evaluation, show)
         show(finished)
     require_done(finished)
     print_standings(evaluation_standings(finished))
     print_line(f"Signature: {finished.signature}", "dim")
+    for scores in finished.scores:
+        if scores.withheld:
+            kept = "scores" if scores.withheld == "all" else "scores by subject"
+            say(f"{scores.model}: a hidden set gives no {kept} for answers that are mostly blank or filler.")
     if finished.error:
         say(finished.error, style="yellow")
     if not all(scores.complete for scores in finished.scores):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from gscore_orchestrator.questions.records import Answer, Question, QuestionType
+from gscore_orchestrator.questions.records import Answer, Question, QuestionType, Status
 from gscore_orchestrator.questions.sheet import AnswerSheet
 
 # The names carry the format's version.
@@ -34,6 +34,7 @@ def save_answers(
             for position, question in enumerate(questions):
                 if answer := answers.get(model, question.key):
                     row = [name, position, answer.text, answer.human_score]
+                    row += [] if answer.status is Status.SCORED else [answer.status]
                     print(json.dumps(row, ensure_ascii=False), file=file)
                     count += 1
     return count
@@ -41,5 +42,6 @@ def save_answers(
 
 def load_answers(path: Path, questions: Sequence[Question], into: AnswerSheet) -> None:
     with path.open(encoding="utf-8") as file:
-        for model, position, text, human_score in map(json.loads, file):
-            into.put(model, questions[position].key, Answer(text, human_score=human_score))
+        for model, position, text, human_score, *rest in map(json.loads, file):
+            status = Status(rest[0]) if rest else Status.SCORED
+            into.put(model, questions[position].key, Answer(text, status, human_score))

@@ -9,10 +9,12 @@ from gscore import signature
 from gscore.auth import Caller
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.evaluations.records import State, StoredEvaluation, StoredSet
-from gscore_orchestrator.questions.records import Question
+from gscore_orchestrator.questions.records import Question, Status
 
 # A score of a hidden set is shown only if it is the mean of at least this many questions.
 FEWEST_QUESTIONS = 2
+# So many real answers hide each other, however much padding lies between them.
+_MANY_ATTEMPTS = 10
 # The last digits of a mean could carry the scores of many questions.
 _DECIMALS = 4
 _LENGTH_STEP = 20
@@ -45,7 +47,9 @@ class View:
 
     def scores(self, stored: bytes) -> pb.ModelScores:
         scores = pb.ModelScores.FromString(stored)
-        if not self.sees_references:
+        if self.sees_references:
+            scores.ClearField("withheld")
+        else:
             _withhold(scores)
         return scores
 
@@ -69,6 +73,7 @@ class View:
             finished_at=timestamp(stored.finished_at) if stored.finished_at else None,
             signature=self.signature(stored.signature),
             scores=map(self.scores, scores),
+            rescored_from=stored.rescored_from or "",
             files=files if self.sees_files(stored) else (),
         )
 
@@ -96,12 +101,26 @@ def with_rough_length(question: Question) -> Question:
 
 
 def _withhold(scores: pb.ModelScores) -> None:
-    categories = _too_telling(scores.categories)
-    withheld = list(categories)
-    for category in scores.categories:
-        subjects = [subject for subject in scores.subjects if subject.category == category.name]
-        withheld += subjects if category in categories else _too_telling(subjects)
-    for group in (scores.overall, *scores.categories, *scores.subjects):
+    breakdown = [*scores.categories, *scores.subjects]
+    blank = scores.empty + sum(scores.counts.get(status, 0) for status in Status if not status.is_answered)
+    if 2 * blank > sum(scores.counts.values()) or _is_telling([scores.overall]):
+        scores.withheld = "all"
+    elif 2 * sum(each.questions for each in scores.subjects if _is_padded([each])) > scores.overall.questions:
+        scores.withheld = "breakdown"
+
+    if scores.withheld:
+        withheld = [scores.overall, *breakdown] if scores.withheld == "all" else breakdown
+        # Beside a mean of mostly known scores, an interval is a second equation for the rest.
+        scores.overall.ClearField("low")
+        scores.overall.ClearField("high")
+    else:
+        categories = _too_telling(scores.categories)
+        withheld = list(categories)
+        for category in scores.categories:
+            subjects = [subject for subject in scores.subjects if subject.category == category.name]
+            withheld += subjects if category in categories else _too_telling(subjects)
+    for group in (scores.overall, *breakdown):
+        group.ClearField("attempts")
         for field, value in group.ListFields():
             if isinstance(value, float):
                 setattr(group, field.name, round(value, _DECIMALS))
@@ -110,10 +129,23 @@ def _withhold(scores: pb.ModelScores) -> None:
 
 
 def _too_telling(siblings: Sequence[pb.GroupScore]) -> list[pb.GroupScore]:
-    """The groups that are too small, and enough others that their parent's mean does not give them away."""
-    withheld: list[pb.GroupScore] = []
-    for group in sorted((each for each in siblings if each.questions), key=lambda each: each.questions):
-        so_far = sum(each.questions for each in withheld)
-        if group.questions < FEWEST_QUESTIONS or 0 < so_far < FEWEST_QUESTIONS:
+    """The groups that tell too much, and enough others that their parent's mean does not give them away."""
+    withheld = [group for group in siblings if _is_telling([group])]
+    for group in sorted(siblings, key=lambda each: each.questions):
+        if _is_telling(withheld) and _attempts([group]) and group not in withheld:
             withheld.append(group)
     return withheld
+
+
+def _is_telling(groups: Sequence[pb.GroupScore]) -> bool:
+    """Whether the mean and interval of these together would give away single questions' scores."""
+    return 0 < _attempts(groups) < FEWEST_QUESTIONS or _is_padded(groups)
+
+
+def _is_padded(groups: Sequence[pb.GroupScore]) -> bool:
+    """A few real answers among blanks and filler, whose scores the submitter knows."""
+    return 0 < _attempts(groups) < min(_MANY_ATTEMPTS, sum(each.questions for each in groups) / 2)
+
+
+def _attempts(groups: Sequence[pb.GroupScore]) -> int:
+    return sum(each.attempts if each.HasField("attempts") else each.questions for each in groups)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from gscore.errors import ConflictError, InvalidInputError, OverloadedError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.evaluations import checked_files
 from gscore_orchestrator.evaluations.files import Folder, input_folder
+from gscore_orchestrator.evaluations.model_names import model_names
 from gscore_orchestrator.evaluations.question_sets import file_digest
 from gscore_orchestrator.evaluations.records import Kind, StoredEvaluation, StoredSet, set_named
 from gscore_orchestrator.evaluations.settings import EvaluationSettings
@@ -22,9 +23,9 @@ from gscore_orchestrator.evaluations.tables import evaluations
 from gscore_orchestrator.evaluations.tracking import described_evaluation
 from gscore_orchestrator.evaluations.uploads import Uploads
 from gscore_orchestrator.questions.answer_file import read_answers
-from gscore_orchestrator.questions.problems import Problems, quoted
+from gscore_orchestrator.questions.problems import Problems
 from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.questions.tables import MAX_NAME_CHARS, InputFile
+from gscore_orchestrator.questions.tables import InputFile
 from gscore_orchestrator.scoring.scorer import ServiceScorer
 from gscore_orchestrator.store.database import Store
 
@@ -46,7 +47,7 @@ class Intake:
         questions = await Folder(stored_set.id).copy(self.store, checked_files.QUESTIONS, file.path.parent)
         answers = file.path.with_name(checked_files.ANSWERS)
         models, count, digest = await self.uploads.read(
-            lambda: (*_check_answers(file, request.model, questions, answers), file_digest(answers))
+            lambda: (*_check_answers(file, request, questions, answers), file_digest(answers))
         )
         new = self._new(caller, request, stored_set, models, count, content=digest)
         return pb.SubmitResponse(evaluation=await self._accept(caller, stored_set, new, answers))
@@ -103,32 +104,16 @@ class Intake:
         return accepted
 
 
-def _check_answers(file: InputFile, model: str, question_file: Path, into: Path) -> tuple[list[str], int]:
+def _check_answers(
+    file: InputFile, request: pb.SubmitRequest, question_file: Path, into: Path
+) -> tuple[list[str], int]:
     questions = checked_files.load_questions(question_file)
     problems = Problems()
     with AnswerSheet() as answers:
         read_answers(file, questions, answers, problems)
         problems.raise_if_any()
-        names = _model_names(answers.models, model.strip())
+        names = model_names(answers.models, request.model.strip(), file.name, request.question_set)
         return list(names.values()), checked_files.save_answers(into, questions, answers, names)
-
-
-def _model_names(in_file: Sequence[str], chosen: str) -> dict[str, str]:
-    """The models to score, from their names in the file to their names in the result."""
-    if not chosen:
-        names = {model: model for model in in_file}
-    elif chosen in in_file or len(in_file) == 1:
-        names = {chosen if chosen in in_file else in_file[0]: chosen}
-    else:
-        listed = ", ".join(map(quoted, in_file[:5]))
-        raise InvalidInputError(f"the file has several models ({listed}); name one of them, or none")
-    for name in names.values():
-        # Invisible characters would let one name pass for another.
-        if len(name) > MAX_NAME_CHARS or not "".join(name.split()).isprintable() or set(name) & set("\r\n"):
-            raise InvalidInputError(
-                f"the name {quoted(name)} must be one line of up to {MAX_NAME_CHARS} visible characters"
-            )
-    return names
 
 
 def _retried(connection: sa.Connection, new: StoredEvaluation) -> str | None:
@@ -151,7 +136,10 @@ def _check_quota(connection: sa.Connection, new: StoredEvaluation, quota: int) -
         )
     now = time.time()
     recent = sa.select(evaluations.c.created_at, evaluations.c.models).where(
-        _same_owner(new), evaluations.c.kind == Kind.SUBMISSION, evaluations.c.created_at > now - _DAY
+        _same_owner(new),
+        evaluations.c.rescored_from.is_(None),
+        evaluations.c.kind == Kind.SUBMISSION,
+        evaluations.c.created_at > now - _DAY,
     )
     used = len(new.models)
     for created_at, models in connection.execute(recent.order_by(evaluations.c.created_at.desc())).all():

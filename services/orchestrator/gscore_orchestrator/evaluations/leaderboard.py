@@ -86,7 +86,9 @@ class _Board:
             sa.select(evaluations.c.signature)
             .where(*self._published)
             .group_by(evaluations.c.signature)
-            .order_by(sa.func.max(evaluations.c.created_at).desc())
+            .order_by(
+                sa.func.max(evaluations.c.created_at).desc(), sa.func.max(evaluations.c.finished_at).desc()
+            )
         )
         self.signatures = {self.view.signature(whole): whole for whole in connection.scalars(newest_first)}
         self.signature = request.signature or next(iter(self.signatures), "")

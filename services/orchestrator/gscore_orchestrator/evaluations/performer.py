@@ -13,8 +13,10 @@ from gscore.calls import first_of, retrying
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
 from gscore.signature import SignatureChangedError
 from gscore_orchestrator.evaluations import checked_files
-from gscore_orchestrator.evaluations.files import Folder, input_folder, result_folder
+from gscore_orchestrator.evaluations.attempts import count_attempts
+from gscore_orchestrator.evaluations.files import input_folder, result_folder
 from gscore_orchestrator.evaluations.lease import Lease
+from gscore_orchestrator.evaluations.question_sets import stored_questions
 from gscore_orchestrator.evaluations.records import Kind, State, StoredEvaluation, evaluation_with_set, finish
 from gscore_orchestrator.evaluations.settings import EvaluationSettings
 from gscore_orchestrator.evaluations.summaries import from_summary
@@ -23,8 +25,10 @@ from gscore_orchestrator.evaluations.uploads import scratch_folder
 from gscore_orchestrator.questions.records import Question
 from gscore_orchestrator.questions.sheet import AnswerSheet
 from gscore_orchestrator.questions.submission import write_submissions
+from gscore_orchestrator.results import lines
 from gscore_orchestrator.results.folder import write_result
 from gscore_orchestrator.results.records import Result
+from gscore_orchestrator.results.stored import read_result, read_texts
 from gscore_orchestrator.results.summary import RunFacts
 from gscore_orchestrator.runs.progress import ModelProgress
 from gscore_orchestrator.runs.run import execute_run
@@ -46,11 +50,12 @@ async def perform(
 ) -> None:
     """Returns once the evaluation has finished, whoever finished it and however it ended."""
     logs.adopt_request_id(evaluation_id)
-    stored, _ = await store.read(lambda connection: evaluation_with_set(connection, evaluation_id))
+    stored, stored_set = await store.read(lambda connection: evaluation_with_set(connection, evaluation_id))
     scorer = replace(
         scorer,
         window_aggregation=WindowAggregation(stored.window_aggregation),
         math_match=MathMatch(stored.math_match),
+        cache_scope=stored_set.cache_scope,
     )
     lease = Lease(store, evaluation_id)
     try:
@@ -92,27 +97,38 @@ class _Performance:
         self.lease.done = 0
         with scratch_folder() as name:
             scratch = Path(name)
-            file = await retrying(
-                lambda: Folder(self.stored.set_id).copy(self.store, checked_files.QUESTIONS, scratch),
-                _PASSING_TROUBLES,
-                _OUTAGE_SECONDS,
+            questions = await retrying(
+                lambda: stored_questions(self.store, self.stored.set_id), _PASSING_TROUBLES, _OUTAGE_SECONDS
             )
-            questions = await asyncio.to_thread(checked_files.load_questions, file)
             await retrying(
                 lambda: describe_scorer(self.scorer, questions), _PASSING_TROUBLES, _OUTAGE_SECONDS
             )
             work = self._run_models if self.stored.kind == Kind.RUN else self._score_submission
-            await work(questions, scratch)
+            await (self._rescore if self.stored.rescored_from else work)(questions, scratch)
+
+    def _advance(self, model: str) -> None:
+        self.lease.done += 1
+
+    async def _rescore(self, questions: Sequence[Question], scratch: Path) -> None:
+        first, _ = await self.store.read(
+            lambda connection: evaluation_with_set(connection, self.stored.origin)
+        )
+        for name in (lines.SUMMARY, lines.SCORES, lines.TEXTS):
+            await result_folder(first.set_id, first.id).copy(self.store, name, scratch)
+        earlier = await asyncio.to_thread(read_result, scratch)
+        usage = {model: entry.run for model, entry in earlier.summary.models.items()}
+        with AnswerSheet(first.models) as answers:
+            await asyncio.to_thread(read_texts, earlier, {model: model for model in first.models}, answers)
+            result = await evaluate(self.scorer, questions, answers, self._advance)
+            await self._conclude(result, scratch / "result", usage, first.error)
 
     async def _score_submission(self, questions: Sequence[Question], scratch: Path) -> None:
-        def advance(model: str) -> None:
-            self.lease.done += 1
-
         folder = input_folder(self.stored.set_id, self.stored.id)
         file = await folder.copy(self.store, checked_files.ANSWERS, scratch)
         with AnswerSheet(self.stored.models) as answers:
             await asyncio.to_thread(checked_files.load_answers, file, questions, answers)
-            await self._conclude(await evaluate(self.scorer, questions, answers, advance), scratch / "result")
+            result = await evaluate(self.scorer, questions, answers, self._advance)
+            await self._conclude(result, scratch / "result")
 
     async def _run_models(self, questions: Sequence[Question], scratch: Path) -> None:
         done: dict[str, int] = {}
@@ -125,26 +141,28 @@ class _Performance:
         outcome = await execute_run(
             self.store, self.stored.id, questions, models, self.scorer, on_progress=advance
         )
-        out = scratch / "result"
-        out.mkdir()
-        with outcome.result.answers as answers:
-            await asyncio.to_thread(write_submissions, out, questions, answers)
+        with outcome.result.answers:
             problems = "\n".join(f"{model}: {problem}" for model, problem in outcome.problems.items())
-            await self._conclude(outcome.result, out, outcome.usage, problems)
+            await self._conclude(outcome.result, scratch / "result", outcome.usage, problems)
 
     async def _conclude(
         self, result: Result, out: Path, usage: RunFacts | None = None, problems: str = ""
     ) -> None:
         summary = await asyncio.to_thread(write_result, result, out, self.settings.report_language, usage)
+        described = {model: from_summary(model, each) for model, each in summary.models.items()}
+        if self.stored.kind == Kind.RUN:
+            await asyncio.to_thread(write_submissions, out, result.questions, result.answers)
+        else:
+            for scores in described.values():
+                await asyncio.to_thread(count_attempts, result, scores)
 
         def save(connection: sa.Connection) -> None:
             ended = {"signature": result.signature, "done": self.stored.total}
             if not finish(connection, self.lease.held, State.DONE, problems, **ended):
                 return
-            for model, scores in summary.models.items():
+            for model, scores in described.items():
                 row = {"evaluation_id": self.stored.id, "model": model, "complete": scores.complete}
-                serialised = from_summary(model, scores).SerializeToString()
-                connection.execute(model_scores.insert().values(**row, scores=serialised))
+                connection.execute(model_scores.insert().values(**row, scores=scores.SerializeToString()))
             for path in out.iterdir():
                 result_folder(self.stored.set_id, self.stored.id).put(connection, path)
             logger.info("evaluation done")

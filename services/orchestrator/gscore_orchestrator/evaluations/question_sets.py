@@ -1,8 +1,10 @@
 """Registers, lists, hands out and deletes question sets."""
 
+import asyncio
 import hashlib
 import re
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -20,23 +22,24 @@ from gscore_orchestrator.evaluations.disclosure import (
 from gscore_orchestrator.evaluations.files import Download, Folder
 from gscore_orchestrator.evaluations.records import UNFINISHED, Kind, StoredSet, set_named
 from gscore_orchestrator.evaluations.tables import evaluations, question_sets
-from gscore_orchestrator.evaluations.uploads import Uploads
+from gscore_orchestrator.evaluations.uploads import Uploads, scratch_folder
 from gscore_orchestrator.questions.problems import Problems
 from gscore_orchestrator.questions.question_file import read_questions
 from gscore_orchestrator.questions.records import Question, questions_hash
-from gscore_orchestrator.questions.submission import write_official_csv
+from gscore_orchestrator.questions.submission import write_official_csv, write_official_xlsx
 from gscore_orchestrator.questions.tables import InputFile
 from gscore_orchestrator.scoring.evaluation import check_references
-from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.scoring.scorer import ServiceScorer
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.replies import ReplyStore
 
 _FOR_CALLERS = "questions.csv"
+_WORKBOOK = "questions.xlsx"
 _AS_REGISTERED = "registered"
 
 
 class QuestionSets:
-    def __init__(self, store: Store, scorer: Scorer, uploads: Uploads) -> None:
+    def __init__(self, store: Store, scorer: ServiceScorer, uploads: Uploads) -> None:
         self._store = store
         self._scorer = scorer
         self._uploads = uploads
@@ -49,7 +52,7 @@ class QuestionSets:
             raise InvalidInputError("a set's name is up to 64 letters, digits, dots, hyphens and underscores")
         problems = Problems()
         questions = await self._uploads.read(lambda: read_questions([file], problems))
-        await check_references(self._scorer, questions, problems)
+        await check_references(replace(self._scorer, cache_scope="registering"), questions, problems)
         problems.raise_if_any()
         new = await self._uploads.read(lambda: _prepare(request, file, questions))
 
@@ -78,11 +81,28 @@ class QuestionSets:
 
     async def download(self, caller: Caller, request: pb.DownloadQuestionsRequest) -> Download:
         stored = await self._store.read(lambda connection: set_named(connection, request.name))
+        if request.format not in ("", "csv", "xlsx") or (request.format and request.references):
+            raise InvalidInputError("format must be csv or xlsx; the registered file comes only as it is")
+        if request.format == "xlsx":
+            await self._keep_workbook(stored)
+            return Download(f"{stored.name}.xlsx", Folder(stored.id).read(self._store, _WORKBOOK))
         if not request.references:
             return Download(f"{stored.name}.csv", Folder(stored.id).read(self._store, _FOR_CALLERS))
         if not View(caller, stored).sees_references:
             raise PermissionDeniedError("the references of a hidden set need an admin's token")
         return Download(stored.file_name, Folder(stored.id).read(self._store, _AS_REGISTERED))
+
+    async def _keep_workbook(self, stored: StoredSet) -> None:
+        """It is written when first asked for."""
+        folder = Folder(stored.id)
+        if _WORKBOOK in await self._store.read(folder.names):
+            return
+        questions = await stored_questions(self._store, stored.id)
+        # Two first requests may meet, and either's file will do.
+        with scratch_folder() as scratch, suppress(sa.exc.IntegrityError):
+            path = Path(scratch) / _WORKBOOK
+            await self._uploads.read(lambda: write_official_xlsx(path, questions))
+            await self._store.write(lambda connection: folder.put(connection, path))
 
     async def delete(self, caller: Caller, name: str) -> pb.DeleteQuestionSetResponse:
         caller.require_admin()
@@ -99,6 +119,12 @@ class QuestionSets:
         for run_id in await self._store.write(delete):
             await ReplyStore(self._store, run_id).forget()
         return pb.DeleteQuestionSetResponse()
+
+
+async def stored_questions(store: Store, set_id: str) -> list[Question]:
+    with scratch_folder() as scratch:
+        file = await Folder(set_id).copy(store, checked_files.QUESTIONS, Path(scratch))
+        return await asyncio.to_thread(checked_files.load_questions, file)
 
 
 def _prepare(request: pb.RegisterQuestionSetRequest, file: InputFile, questions: list[Question]) -> StoredSet:

@@ -44,6 +44,11 @@ class StoredSet:
     referenced: int
     created_at: float = field(default_factory=time.time)
 
+    @property
+    def cache_scope(self) -> str:
+        """A cached text is scored faster, so a shared cache would confirm a guess at a reference."""
+        return f"set:{self.id}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredEvaluation:
@@ -68,6 +73,16 @@ class StoredEvaluation:
     performer: str | None = None
     lease_until: float | None = None
     crashes: int = 0
+    rescored_from: str | None = None
+    """The evaluation that first got these answers."""
+
+    @property
+    def origin(self) -> str:
+        return self.rescored_from or self.id
+
+
+ORIGIN = sa.func.coalesce(evaluations.c.rescored_from, evaluations.c.id)
+"""What an evaluation and its rescorings have in common."""
 
 
 def equals(column: sa.Column[str], given: str) -> sa.ColumnElement[bool]:

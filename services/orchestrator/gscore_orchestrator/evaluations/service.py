@@ -13,6 +13,8 @@ from gscore_orchestrator.evaluations.leaderboard import Leaderboard
 from gscore_orchestrator.evaluations.local_launcher import open_local_launcher
 from gscore_orchestrator.evaluations.performer import perform
 from gscore_orchestrator.evaluations.question_sets import QuestionSets
+from gscore_orchestrator.evaluations.rescoring import Rescoring
+from gscore_orchestrator.evaluations.sessions import Sessions
 from gscore_orchestrator.evaluations.settings import EvaluationSettings
 from gscore_orchestrator.evaluations.supervisor import Supervisor
 from gscore_orchestrator.evaluations.tracking import Tracking
@@ -30,6 +32,8 @@ class EvaluationApi:
     intake: Intake
     tracking: Tracking
     leaderboard: Leaderboard
+    rescoring: Rescoring
+    sessions: Sessions
 
 
 @asynccontextmanager
@@ -54,6 +58,8 @@ async def open_evaluations(
                 Intake(store, scorer, uploads, settings, supervisor.wake),
                 Tracking(store, supervisor.cancel),
                 Leaderboard(store),
+                Rescoring(store, scorer, supervisor.wake),
+                Sessions(store),
             )
         finally:
             supervising.cancel()

@@ -11,6 +11,7 @@ def from_summary(model: str, summary: ModelSummary) -> pb.ModelScores:
     return pb.ModelScores(
         model=model,
         complete=summary.complete,
+        empty=summary.empty,
         counts={status.value: count for status, count in summary.counts.items()},
         overall=_group(summary),
         categories=(_group(each, name) for name, each in summary.categories.items()),
@@ -22,6 +23,7 @@ def to_summary(scores: pb.ModelScores) -> ModelSummary:
     return ModelSummary(
         **dict(_estimate(scores.overall)),
         complete=scores.complete,
+        empty=scores.empty,
         counts={status: scores.counts.get(status, 0) for status in Status},
         categories={each.name: _estimate(each) for each in scores.categories},
         subjects={

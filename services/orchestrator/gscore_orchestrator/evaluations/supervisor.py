@@ -48,14 +48,16 @@ class Supervisor:
                     await self._woken.wait()
 
     def _due(self, connection: sa.Connection) -> list[tuple[str, Kind]]:
-        """Each kind has its own places, so that hours of a run hold up no submission."""
+        """Each kind has its own places, so that hours of a run hold up no submission. So has rescoring."""
         unfinished = sa.select(evaluations.c.id).where(evaluations.c.state.in_(UNFINISHED))
         oldest = unfinished.order_by(evaluations.c.created_at, evaluations.c.id).limit(self._at_once)
-        return [
-            (each, kind)
-            for kind in Kind
-            for each in connection.scalars(oldest.where(evaluations.c.kind == kind))
+        is_first = evaluations.c.rescored_from.is_(None)
+        # A rescoring asks no model, so it is launched as a submission is: without the models' keys.
+        queues = [
+            *((is_first & (evaluations.c.kind == kind), kind) for kind in Kind),
+            (~is_first, Kind.SUBMISSION),
         ]
+        return [(each, kind) for queue, kind in queues for each in connection.scalars(oldest.where(queue))]
 
     async def _attend_to(self, evaluation_id: str, kind: Kind) -> None:
         launch = await self._launcher.find(evaluation_id)

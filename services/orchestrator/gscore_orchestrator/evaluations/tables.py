@@ -41,6 +41,7 @@ evaluations = sa.Table(
     sa.Column("performer", sa.Text),
     sa.Column("lease_until", sa.Double),
     sa.Column("crashes", sa.Integer, nullable=False),
+    sa.Column("rescored_from", sa.Text),
     sa.Index("evaluations_by_retry_key", "set_id", "owner", "retry_key", unique=True),
     sa.Index("evaluations_by_state", "state", "kind"),
 )
@@ -63,4 +64,13 @@ file_pieces = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("key_digest", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("sealed_token", sa.Text, nullable=False),
+    sa.Column("expires_at", sa.Double, nullable=False),
 )

@@ -11,6 +11,7 @@ from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.evaluations.disclosure import View
 from gscore_orchestrator.evaluations.files import Download, result_folder
 from gscore_orchestrator.evaluations.records import (
+    ORIGIN,
     UNFINISHED,
     State,
     StoredEvaluation,
@@ -57,7 +58,7 @@ class Tracking:
 
     async def list(self, caller: Caller, request: pb.ListEvaluationsRequest) -> pb.ListEvaluationsResponse:
         def page(connection: sa.Connection) -> pb.ListEvaluationsResponse:
-            query = sa.select(evaluations).order_by(evaluations.c.created_at.desc())
+            query = sa.select(evaluations).order_by(evaluations.c.created_at.desc(), evaluations.c.id)
             if not caller.admin:
                 query = query.where(evaluations.c.owner == caller.id)
             if request.question_set:
@@ -95,10 +96,9 @@ class Tracking:
         self, caller: Caller, request: pb.PublishEvaluationRequest
     ) -> pb.PublishEvaluationResponse:
         def publish(connection: sa.Connection) -> pb.Evaluation:
-            _require_control(connection, caller, request.id)
-            connection.execute(
-                evaluations.update().where(evaluations.c.id == request.id).values(published=request.published)
-            )
+            stored = _require_control(connection, caller, request.id)
+            update = evaluations.update().where(ORIGIN.in_([stored.origin]))
+            connection.execute(update.values(published=request.published))
             return described_evaluation(connection, caller, request.id)
 
         return pb.PublishEvaluationResponse(evaluation=await self._store.write(publish))
@@ -138,7 +138,8 @@ def _visible(connection: sa.Connection, caller: Caller, evaluation_id: str) -> t
     return stored, view
 
 
-def _require_control(connection: sa.Connection, caller: Caller, evaluation_id: str) -> None:
+def _require_control(connection: sa.Connection, caller: Caller, evaluation_id: str) -> StoredEvaluation:
     stored, view = _visible(connection, caller, evaluation_id)
     if not view.controls(stored):
         raise PermissionDeniedError("only its owner or an admin may change an evaluation")
+    return stored

@@ -72,11 +72,12 @@ class MetricClient:
         pairs: Sequence[embedding_pb2.EmbeddingPair],
         aggregation: WindowAggregation,
         deadline: float | None,
+        cache_scope: str = "",
     ) -> Signed[float]:
         async def send(batch: list[embedding_pb2.EmbeddingPair]) -> Signed[float]:
             stub = EmbeddingServiceStub(await self._channel(MetricService.EMBEDDING))
             request = embedding_pb2.EmbeddingServiceSimilarityRequest(
-                pairs=batch, aggregation=_AGGREGATIONS[aggregation]
+                pairs=batch, aggregation=_AGGREGATIONS[aggregation], cache_scope=cache_scope
             )
             reply = await self._call(MetricService.EMBEDDING, stub.Similarity, request, deadline)
             return Signed(reply.signature, list(reply.similarities))

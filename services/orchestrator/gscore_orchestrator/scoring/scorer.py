@@ -36,6 +36,8 @@ class ServiceScorer:
     window_aggregation: WindowAggregation = WindowAggregation.MEAN
     math_match: MathMatch = MathMatch.EQUIVALENT
     deadline: float | None = None
+    cache_scope: str = ""
+    """The services remember texts, and share work, only within one scope."""
 
     async def info(self, types: Iterable[str]) -> ScorerInfo:
         """Starts or reaches the services that these types need, and no others."""
@@ -81,7 +83,7 @@ class ServiceScorer:
         text_pairs = [EmbeddingPair(answer=item.answer, reference=item.reference) for item in items]
         counting = ensure_future(self.metrics.ngrams(word_pairs, self.deadline))
         embedding = ensure_future(
-            self.metrics.similarities(text_pairs, self.window_aggregation, self.deadline)
+            self.metrics.similarities(text_pairs, self.window_aggregation, self.deadline, self.cache_scope)
         )
         await together(counting, embedding)
         ngrams, similarities = counting.result(), embedding.result()

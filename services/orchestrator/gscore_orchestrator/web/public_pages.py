@@ -1,7 +1,6 @@
 """The pages that need no token: signing in and out, the API's reference, the style sheet and errors."""
 
 import re
-from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
@@ -9,7 +8,8 @@ from gscore.auth import Tokens
 from gscore.errors import GscoreError, UnauthenticatedError
 from gscore.status import status_of
 from gscore_orchestrator.api.http.bodies import read_fields
-from gscore_orchestrator.api.http.guard import TOKEN_COOKIE
+from gscore_orchestrator.api.http.guard import SESSION_COOKIE
+from gscore_orchestrator.evaluations.sessions import Sessions
 from gscore_orchestrator.results.pages.environment import STYLE, static_text
 from gscore_orchestrator.web.rendering import PACKAGE, go_to, render
 
@@ -19,8 +19,12 @@ _STYLE = str(STYLE + static_text(PACKAGE, "web.css"))
 _OWN_PAGE = re.compile(r"/(?!/)[\w/%.~?=&+-]*", re.ASCII)
 
 
-def public_routes(tokens: Tokens) -> APIRouter:
+def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
     router = APIRouter()
+
+    async def end_session(request: Request) -> None:
+        if key := request.cookies.get(SESSION_COOKIE):
+            await sessions.end(key)
 
     @router.get("/sign-in")
     async def sign_in_form(request: Request) -> Response:
@@ -32,19 +36,21 @@ def public_routes(tokens: Tokens) -> APIRouter:
         token = form.get("token", "").strip()
         then = form["then"] if _OWN_PAGE.fullmatch(form.get("then", "")) else "/"
         try:
-            tokens.identify(f"Bearer {token}")
+            key = await sessions.begin(tokens, token)
         except UnauthenticatedError:
             return render(request, "sign_in.html", 401, then=then, refused=True)
+        await end_session(request)
         response = go_to(then)
         # Behind a proxy that ends TLS, only the browser's own Origin tells that it speaks HTTPS.
         secure = request.headers.get("origin", request.url.scheme).startswith("https")
-        response.set_cookie(TOKEN_COOKIE, quote(token, safe=""), httponly=True, secure=secure)
+        response.set_cookie(SESSION_COOKIE, key, httponly=True, secure=secure)
         return response
 
     @router.post("/sign-out")
-    async def sign_out() -> Response:
+    async def sign_out(request: Request) -> Response:
+        await end_session(request)
         response = go_to("/")
-        response.delete_cookie(TOKEN_COOKIE)
+        response.delete_cookie(SESSION_COOKIE)
         return response
 
     @router.get("/docs")

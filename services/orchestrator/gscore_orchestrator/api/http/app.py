@@ -61,10 +61,13 @@ def http_app(
     app.include_router(question_set_routes(evaluations))
     app.include_router(evaluation_routes(evaluations))
     app.include_router(page_routes(evaluations), include_in_schema=False)
-    app.include_router(public_pages.public_routes(endpoint.tokens), include_in_schema=False)
+    app.include_router(
+        public_pages.public_routes(endpoint.tokens, evaluations.sessions), include_in_schema=False
+    )
     app.add_middleware(
         Guard,
         endpoint=endpoint,
+        sessions=evaluations.sessions,
         allowed_hosts=allowed_hosts,
         public=("/openapi.json", *public_pages.PATHS),
         error_page=public_pages.error_page,

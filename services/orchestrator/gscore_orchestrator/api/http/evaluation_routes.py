@@ -45,7 +45,7 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         openapi_extra=documented(None, query=pb.DownloadQuestionsRequest, in_path=["name"]),
     )
     async def download_questions(request: Request) -> Response:
-        """The questions as CSV, or with `references` the registered file."""
+        """The questions as CSV or XLSX, or with `references` the registered file."""
         return _attachment(
             await api.sets.download(current_caller.get(), _asked(pb.DownloadQuestionsRequest, request))
         )
@@ -69,6 +69,11 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         current_caller.get().require_admin()
         asked = _asked(pb.StartRunRequest, request, _with_retry_key(request, await read_json(request)))
         return reply(await api.intake.start_run(current_caller.get(), asked))
+
+    @router.post("/{question_set}/rescore", openapi_extra=documented(pb.RescoreResponse, in_path=_SET))
+    async def rescore_question_set(request: Request) -> Response:
+        """Admins only. Scores the set's stored answers again as the server scores now."""
+        return reply(await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request)))
 
     @router.get(
         "/{question_set}/leaderboard",
@@ -124,6 +129,11 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
         """For its owner or an admin. Puts the result on the leaderboard, or takes it off."""
         asked = _asked(pb.PublishEvaluationRequest, request, await read_json(request))
         return reply(await api.tracking.publish(current_caller.get(), asked))
+
+    @router.post("/{id}/rescore", openapi_extra=documented(pb.RescoreResponse, in_path=["id"]))
+    async def rescore_evaluation(request: Request) -> Response:
+        """Admins only. Scores its stored answers again as the server scores now."""
+        return reply(await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request)))
 
     @router.get("/{id}/files/{name}", openapi_extra=documented(None, in_path=["id", "name"]))
     async def download_result(request: Request) -> Response:

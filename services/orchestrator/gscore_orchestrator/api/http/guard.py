@@ -6,7 +6,7 @@ Error mapping, logging and metrics are here too, as they are in gRPC's intercept
 import logging
 import time
 from collections.abc import Callable, Collection
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from prometheus_client import Counter, Histogram
 from starlette.datastructures import MutableHeaders
@@ -22,6 +22,7 @@ from gscore.limits import MAX_CALLS
 from gscore.serving import Endpoint
 from gscore.status import status_of
 from gscore_orchestrator.api.admission import Slots
+from gscore_orchestrator.evaluations.sessions import Sessions
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ DURATION = Histogram(
 )
 
 HEALTH_PATH = "/healthz"
-TOKEN_COOKIE = "gscore_token"
+SESSION_COOKIE = "gscore_session"
 
 _CLIENT_CLOSED = 499
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE")
@@ -56,12 +57,14 @@ class Guard:
         self,
         app: ASGIApp,
         endpoint: Endpoint,
+        sessions: Sessions,
         allowed_hosts: Collection[str],
         public: Collection[str],
         error_page: Callable[[Request, GscoreError], Response],
     ) -> None:
         self._app = app
         self._endpoint = endpoint
+        self._sessions = sessions
         self._allowed_hosts = {_host_name(host) for host in allowed_hosts} - {""}
         self._public = public
         self._error_page = error_page
@@ -87,7 +90,7 @@ class Guard:
             self._check_site(request)
             if scope["path"] in self._public:  # Strangers must not be able to take the callers' places.
                 return await self._app(scope, receive, send_with_headers)
-            request.state.caller = self._identify(request)
+            request.state.caller = await self._identify(request)
             current_caller.set(request.state.caller)
             with self._requests.holding(), forgetting_locals():
                 await self._app(scope, receive, send_with_headers)
@@ -115,9 +118,11 @@ class Guard:
             if not is_own or request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
                 raise PermissionDeniedError("requests from another site's pages are refused")
 
-    def _identify(self, request: Request) -> Caller:
-        cookie = unquote(request.cookies.get(TOKEN_COOKIE, ""))
-        return self._endpoint.tokens.identify(request.headers.get("authorization", f"Bearer {cookie}"))
+    async def _identify(self, request: Request) -> Caller:
+        tokens, authorization = self._endpoint.tokens, request.headers.get("authorization")
+        if tokens and authorization is None and (key := request.cookies.get(SESSION_COOKIE)):
+            return await self._sessions.identify(tokens, key)
+        return tokens.identify(authorization)
 
     def _refusal(self, request: Request, error: Exception) -> Response:
         if not isinstance(error, GscoreError):

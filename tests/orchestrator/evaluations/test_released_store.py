@@ -1,0 +1,95 @@
+"""A store that gscore 0.1.0 wrote, with what its API then said of each evaluation."""
+
+import gzip
+import io
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from tests.support.orchestrator import ADMIN, ALICE, BOB, running_orchestrator
+
+RELEASED = Path(__file__).with_name("released")
+THEN = json.loads((RELEASED / "evaluations.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def upgraded(metric_services, tmp_path_factory):
+    """It has no models to ask."""
+    folder = tmp_path_factory.mktemp("released")
+    with closing(sqlite3.connect(folder / "server.sqlite")) as database:
+        database.executescript(gzip.decompress((RELEASED / "server.sql.gz").read_bytes()).decode())
+    with running_orchestrator(metric_services, GSCORE_DATA_DIR=folder, GSCORE_DAILY_SUBMISSIONS=2) as running:
+        yield running
+
+
+def holds(now, then):
+    if isinstance(then, dict):
+        return all(holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def test_it_opens_whole(upgraded):
+    for then in THEN.values():
+        assert holds(upgraded.evaluation(then["id"]), then)
+        assert upgraded.http("GET", f"/evaluations/{then['id']}", ADMIN).status_code == 200
+        for name in then["files"]:
+            assert upgraded.http("GET", f"/v1/evaluations/{then['id']}/files/{name}", ADMIN).content
+
+
+def test_its_blank_answers_are_counted_and_its_probes_withheld(upgraded):
+    (scores,) = upgraded.evaluation(THEN["private"]["id"], BOB)["scores"]
+    assert (scores["empty"], scores["withheld"]) == (6, "all")
+
+
+def test_its_questions_come_as_a_workbook_of_text_cells(upgraded, tmp_path):
+    assert upgraded.cli("eval", "questions", "sums", "--out", tmp_path / "q.xlsx").returncode == 0
+    content = upgraded.http("GET", "/v1/sets/sums/questions?format=xlsx").content
+    assert content == (tmp_path / "q.xlsx").read_bytes()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    header, first, *rest = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert (header[-1], first[3], len(rest)) == ("回答", "0", 7)
+    assert "format=xlsx" in upgraded.http("GET", "/sets/sums").text
+    assert upgraded.http("GET", "/v1/sets/sums/questions?format=pdf").status_code == 400
+
+
+def test_rescoring_moves_the_leaderboard_on_and_loses_nothing(upgraded):
+    def board(signature=""):
+        return upgraded.json("GET", "/v1/sets/sums/leaderboard", ADMIN, params={"signature": signature})
+
+    (one,) = upgraded.json("POST", f"/v1/evaluations/{THEN['run']['id']}/rescore", ADMIN)["evaluations"]
+    upgraded.finished(one["id"])
+    done = upgraded.cli("eval", "rescore", "sums", "--wait", token=ADMIN)
+    assert (done.returncode, len(done.stdout.split())) == (0, 2), done.stderr
+    assert upgraded.json("POST", "/v1/sets/sums/rescore", ADMIN)["evaluations"] == []
+
+    new = {
+        each["rescored_from"]: each for each in map(upgraded.evaluation, [one["id"], *done.stdout.split()])
+    }
+    for then in THEN.values():
+        now = new[then["id"]]
+        for field in ("owner", "created_at", "published", "kind", "models", "error"):
+            assert now[field] == then[field]
+        assert holds(now["scores"][0]["counts"], then["scores"][0]["counts"])
+        assert set(now["files"]) >= set(then["files"])
+        assert now["signature"] == board()["signature"] != then["signature"]
+        assert holds(upgraded.evaluation(then["id"]), then)
+    usage = [
+        upgraded.json("GET", f"/v1/evaluations/{each}/files/summary.json", ADMIN)["models"]["nightly"]["run"]
+        for each in (THEN["run"]["id"], one["id"])
+    ]
+    assert usage[0] == usage[1] != {}
+
+    old = THEN["published"]
+    assert [
+        each["standings"][0]["scores"]["overall"]["gscore"] for each in (board(old["signature"]), board())
+    ] == [0.5, 1]
+    assert upgraded.submit("sums", [{"id": 0, "answer": "20"}]), "a rescoring takes none of the quota"
+    upgraded.json("POST", f"/v1/evaluations/{old['id']}/publish", ALICE, json={"published": False})
+    assert [each["scores"]["model"] for each in board()["standings"]] == ["nightly"]
+    upgraded.json("POST", f"/v1/evaluations/{old['id']}/publish", ALICE, json={"published": True})
