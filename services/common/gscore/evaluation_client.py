@@ -28,8 +28,15 @@ _PIECE_BYTES = 2**20
 class EvaluationClient(Connection):
     """Async. A submission or run gets a retry key if it is given none, so a retry never doubles it."""
 
-    async def register(self, name: str, file: str | Path, *, hidden: bool = True) -> pb.QuestionSet:
-        first = pb.RegisterQuestionSetRequest(name=name, open=not hidden, file=_header(Path(file)))
+    async def register(
+        self, name: str, file: str | Path, *, hidden: bool = True, skip_unusable_references: bool = False
+    ) -> pb.QuestionSet:
+        first = pb.RegisterQuestionSetRequest(
+            name=name,
+            open=not hidden,
+            skip_unusable_references=skip_unusable_references,
+            file=_header(Path(file)),
+        )
         reply = await self._retrying(
             lambda: self._send(lambda stub: stub.RegisterQuestionSet, _upload(first, Path(file)))
         )

@@ -232,3 +232,21 @@ def test_empty_answers_are_counted_in_the_api_and_on_the_pages(orchestrator):
         f"/sets/{name}/history?model=m&submitter=alice",
     ):
         assert "1 empty" in orchestrator.http("GET", page).text
+
+
+def test_an_unusable_reference_can_be_skipped_on_registering(orchestrator):
+    proof = {"subject": "甲", "type": "solve", "id": 9, "question": "求x。", "reference": "先移项，再化简。"}
+    stored = orchestrator.upload(
+        "/v1/sets", [*QUESTIONS, proof], ADMIN, name="skips", skip_unusable_references="true"
+    )
+    assert (stored.json()["question_set"]["questions"], stored.json()["question_set"]["references"]) == (5, 4)
+
+
+def test_an_uploaded_run_with_failed_calls_stays_incomplete(orchestrator):
+    answers = [each | {"answer_status": ""} for each in PERFECT[1:]] + [
+        {"id": 0, "answer": "", "answer_status": "failed"}
+    ]
+    (scores,) = orchestrator.finished(orchestrator.submit(orchestrator.register(QUESTIONS), answers))[
+        "scores"
+    ]
+    assert (scores["complete"], scores["counts"]["failed"]) == (False, 1)

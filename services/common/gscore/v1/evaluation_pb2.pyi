@@ -350,10 +350,13 @@ class RegisterQuestionSetRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    SKIP_UNUSABLE_REFERENCES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Up to 64 letters, digits, dots, hyphens and underscores."""
     open: _builtins.bool
     """Lets every caller see the references, and their own per-question scores."""
+    skip_unusable_references: _builtins.bool
+    """Leaves a maths question unscored if its reference has no final answer, in place of refusing the file."""
     @_builtins.property
     def file(self) -> Global___FilePiece: ...
     def __init__(
@@ -362,10 +365,11 @@ class RegisterQuestionSetRequest(_message.Message):
         name: _builtins.str = ...,
         open: _builtins.bool = ...,
         file: Global___FilePiece | None = ...,
+        skip_unusable_references: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "name", b"name", "open", b"open"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "name", b"name", "open", b"open", "skip_unusable_references", b"skip_unusable_references"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

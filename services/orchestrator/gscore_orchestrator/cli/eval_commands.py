@@ -15,7 +15,7 @@ from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.cli.eval_support import call, follow, require_done, wait_for
 from gscore_orchestrator.cli.extras import require_extra
-from gscore_orchestrator.cli.options import Out
+from gscore_orchestrator.cli.options import Out, SkipUnusableReferences
 from gscore_orchestrator.cli.terminal import say
 
 app = typer.Typer(
@@ -47,10 +47,16 @@ def register(
     name: SetName,
     file: File,
     is_open: Annotated[bool, Option("--open", help="Let every caller see the references.")] = False,
+    skip_unusable_references: SkipUnusableReferences = False,
     server: Server = None,
 ) -> None:
     """Register questions with their references (admins)."""
-    stored = call(server, lambda client: client.register(name, file, hidden=not is_open))
+    stored = call(
+        server,
+        lambda client: client.register(
+            name, file, hidden=not is_open, skip_unusable_references=skip_unusable_references
+        ),
+    )
     say(f"{name} is {_visibility(stored)}: {stored.questions:,} questions, {stored.references:,} references")
 
 

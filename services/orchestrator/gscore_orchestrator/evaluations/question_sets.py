@@ -52,7 +52,10 @@ class QuestionSets:
             raise InvalidInputError("a set's name is up to 64 letters, digits, dots, hyphens and underscores")
         problems = Problems()
         questions = await self._uploads.read(lambda: read_questions([file], problems))
-        await check_references(replace(self._scorer, cache_scope="registering"), questions, problems)
+        scorer = replace(self._scorer, cache_scope="registering")
+        questions = await check_references(
+            scorer, questions, problems, skip_unusable=request.skip_unusable_references
+        )
         problems.raise_if_any()
         new = await self._uploads.read(lambda: _prepare(request, file, questions))
 
