@@ -15,11 +15,11 @@ from statistics import median
 import numpy as np
 
 from benchmarks.figures import at_most, figure, heading, options, timed
-from gscore_orchestrator.questions.problems import Problems
-from gscore_orchestrator.questions.question_file import read_questions
-from gscore_orchestrator.questions.records import Answer
-from gscore_orchestrator.questions.tables import InputFile
-from gscore_orchestrator.results.folder import write_result
+from gscore_orchestrator.files.question_file import read_questions
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.outputs.folder import write_result
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.records import Answer
 from gscore_orchestrator.settings import Language
 from tests.support.browser import browser_page
 from tests.support.results import make_result

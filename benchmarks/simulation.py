@@ -1,9 +1,9 @@
 """How often the intervals cover the true score, and how often the gate fires, on invented models."""
 
 from benchmarks.figures import at_least, at_most, figure, heading, options
-from gscore_orchestrator.questions.problems import Problems
-from gscore_orchestrator.questions.question_file import read_questions
-from gscore_orchestrator.questions.tables import InputFile
+from gscore_orchestrator.files.question_file import read_questions
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.problems import Problems
 from tests.support.data import EXAMPLES
 from tests.support.simulation import SKILLS, alarm_rate, coverage
 

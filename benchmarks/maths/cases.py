@@ -8,9 +8,9 @@ from typing import Any
 
 from benchmarks.text_pairs import read_rows
 from gscore_mathparse.judgement import SolutionPair
-from gscore_orchestrator.questions.prompts import prompt_for
-from gscore_orchestrator.questions.records import Question, QuestionType
-from gscore_orchestrator.scoring.cleaning import answered_text
+from gscore_orchestrator.cleaning import answered_text
+from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.records import Question, QuestionType
 
 # Written apart from the judge's own table, so that a unit which that lacks shows as a miss.
 _ASKED_UNIT = re.compile(

@@ -4,8 +4,8 @@ import pytest
 
 from gscore_mathparse.judge import judge
 from gscore_mathparse.judgement import SolutionPair
-from gscore_orchestrator.questions.prompts import prompt_for
-from gscore_orchestrator.questions.records import Question, QuestionType
+from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.records import Question, QuestionType
 
 
 def asked(kind, question, final_answer):

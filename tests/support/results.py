@@ -3,11 +3,11 @@
 from contextlib import contextmanager
 
 from gscore.records import Score
-from gscore_orchestrator.questions.records import Answer, Question, QuestionType, Status
-from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.results.folder import write_result
-from gscore_orchestrator.results.records import TEXT_PARTS, Result, Row
+from gscore_orchestrator.marksheet import TEXT_PARTS, Result, Row
+from gscore_orchestrator.outputs.folder import write_result
+from gscore_orchestrator.records import Answer, Question, QuestionType, Status
 from gscore_orchestrator.settings import Language
+from gscore_orchestrator.sheet import AnswerSheet
 
 SIGNATURE = "gscore:1|embedding:tiny@abc|aggregation:mean|questions:123"
 

@@ -6,8 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from gscore_orchestrator.results.averaging import SIGNIFICANCE, Averages, Strata
-from gscore_orchestrator.results.significance import drop_tests
+from gscore_orchestrator.stats.averaging import SIGNIFICANCE, Averages, Strata
+from gscore_orchestrator.stats.significance import drop_tests
 
 # Typical text score and maths accuracy.
 SKILLS = {"weak": (0.2, 0.25), "middling": (0.35, 0.5), "strong": (0.55, 0.75)}

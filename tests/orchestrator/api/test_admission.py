@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from gscore.errors import OverloadedError
-from gscore_orchestrator.api import admission
-from gscore_orchestrator.api.admission import MAX_LATE_CALLS, Admission
+from gscore_orchestrator.server.api import admission
+from gscore_orchestrator.server.api.admission import MAX_LATE_CALLS, Admission
 
 
 def test_calls_are_refused_while_too_many_are_late_however_small_they_are(monkeypatch):

@@ -10,7 +10,7 @@ from gscore.limits import MAX_BATCH_ITEMS, MAX_TEXT_CHARS
 from gscore.records import as_dict
 from gscore.v1 import scoring_pb2 as pb
 from gscore.v1.scoring_pb2_grpc import ScoringServiceStub
-from gscore_orchestrator.api.scoring_servicer import MAX_STREAMS
+from gscore_orchestrator.server.api.scoring_servicer import MAX_STREAMS
 from tests.support.gate import eventually
 from tests.support.orchestrator import ADMIN, ALICE, json_lines
 

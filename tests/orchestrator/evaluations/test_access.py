@@ -15,9 +15,9 @@ from google.protobuf import message_factory, text_format
 from gscore import channels
 from gscore.serving import Endpoint
 from gscore.v1 import evaluation_pb2, scoring_pb2
-from gscore_orchestrator.api.http.app import http_app
-from gscore_orchestrator.web.pages import page_routes
-from gscore_orchestrator.web.public_pages import public_routes
+from gscore_orchestrator.server.api.http.app import http_app
+from gscore_orchestrator.server.web.pages import page_routes
+from gscore_orchestrator.server.web.public_pages import public_routes
 from tests.support.fake_api import answer, error
 from tests.support.orchestrator import ADMIN, ALICE, BOB, answers_to, json_lines
 

@@ -7,17 +7,17 @@ import pytest
 
 from gscore.auth import Caller, Tokens
 from gscore.errors import GscoreError, UnauthenticatedError
-from gscore_orchestrator.evaluations import lease
-from gscore_orchestrator.evaluations.launcher import Launch
-from gscore_orchestrator.evaluations.lease import MAX_CRASHES, Lease
-from gscore_orchestrator.evaluations.performer import perform
-from gscore_orchestrator.evaluations.records import Kind, State, StoredEvaluation, StoredSet, finish
-from gscore_orchestrator.evaluations.sessions import Sessions
-from gscore_orchestrator.evaluations.settings import EvaluationSettings
-from gscore_orchestrator.evaluations.supervisor import Supervisor
-from gscore_orchestrator.evaluations.tables import evaluations, question_sets
-from gscore_orchestrator.evaluations.tracking import described_evaluation
-from gscore_orchestrator.scoring.scorer import ServiceScorer
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.evaluations import lease
+from gscore_orchestrator.server.evaluations.launcher import Launch
+from gscore_orchestrator.server.evaluations.lease import MAX_CRASHES, Lease
+from gscore_orchestrator.server.evaluations.performer import perform
+from gscore_orchestrator.server.evaluations.records import Kind, State, StoredEvaluation, StoredSet, finish
+from gscore_orchestrator.server.evaluations.sessions import Sessions
+from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+from gscore_orchestrator.server.evaluations.supervisor import Supervisor
+from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
+from gscore_orchestrator.server.evaluations.tracking import described_evaluation
 from gscore_orchestrator.store.database import open_store
 
 SET = StoredSet(name="s", hidden=True, fingerprint="", file_name="", questions=2, subjects=1, referenced=2)

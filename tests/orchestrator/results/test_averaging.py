@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from gscore_orchestrator.questions.records import QuestionType, Status
-from gscore_orchestrator.results.model_summary import ModelSummary, summarise_models
+from gscore_orchestrator.records import QuestionType, Status
+from gscore_orchestrator.stats.model_summary import ModelSummary, summarise_models
 from tests.support.results import make_questions, make_result
 
 

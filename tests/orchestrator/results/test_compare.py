@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gscore_orchestrator.cli.main import main
-from gscore_orchestrator.questions.records import Status
+from gscore_orchestrator.records import Status
 from tests.support.results import SIGNATURE, make_folder, make_questions
 
 QUESTIONS = make_questions({"A/a": 12, "A/b": 12, "B/c": 12})

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.questions.records import Answer, QuestionType, Status
-from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.results import lines, workbook
-from gscore_orchestrator.results.folder import write_result
-from gscore_orchestrator.results.stored import read_result, read_texts
+from gscore_orchestrator.outputs import lines, workbook
+from gscore_orchestrator.outputs.folder import write_result
+from gscore_orchestrator.outputs.stored import read_result, read_texts
+from gscore_orchestrator.records import Answer, QuestionType, Status
 from gscore_orchestrator.settings import Language
+from gscore_orchestrator.sheet import AnswerSheet
 from tests.support.results import SIGNATURE, make_folder, make_questions, make_result
 
 QUESTIONS = make_questions({"A/a": 2}) + make_questions({"B/b": 2}, QuestionType.SOLVE)

@@ -4,14 +4,14 @@ from xml.etree import ElementTree
 import pytest
 
 from gscore_mathparse.judgement import Reason
-from gscore_orchestrator.questions.records import QuestionType, Status
-from gscore_orchestrator.results.averaging import Estimate
-from gscore_orchestrator.results.pages import charts
-from gscore_orchestrator.results.pages.environment import load_phrases
+from gscore_orchestrator.outputs.pages import charts
+from gscore_orchestrator.outputs.pages.environment import load_phrases
+from gscore_orchestrator.records import QuestionType, Status
 from gscore_orchestrator.settings import Language
+from gscore_orchestrator.stats.averaging import Estimate
 
 ENGLISH, CHINESE = (
-    load_phrases(lang, "gscore_orchestrator.results.report") for lang in (Language.EN, Language.ZH)
+    load_phrases(lang, "gscore_orchestrator.outputs.report") for lang in (Language.EN, Language.ZH)
 )
 
 

@@ -6,8 +6,8 @@ import typer
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.cli.publish import locale_language, prepare_output, publish
 from gscore_orchestrator.cli.terminal import output
-from gscore_orchestrator.questions.records import Answer, Status
-from gscore_orchestrator.results import lines
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.records import Answer, Status
 from tests.support.data import EXAMPLES
 from tests.support.processes import gscore
 from tests.support.results import make_questions, make_result

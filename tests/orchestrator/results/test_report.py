@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from gscore_orchestrator.questions.records import Answer, QuestionType, Status
-from gscore_orchestrator.results.folder import write_comparison
-from gscore_orchestrator.results.pairing import Pair
-from gscore_orchestrator.results.stored import read_result
+from gscore_orchestrator.outputs.folder import write_comparison
+from gscore_orchestrator.outputs.pairing import Pair
+from gscore_orchestrator.outputs.stored import read_result
+from gscore_orchestrator.records import Answer, QuestionType, Status
 from gscore_orchestrator.settings import Language
 from tests.support.browser import chromium, watched_page
 from tests.support.results import make_folder, make_questions

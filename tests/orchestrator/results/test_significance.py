@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gscore_orchestrator.questions.records import QuestionType
-from gscore_orchestrator.results.averaging import Strata
-from gscore_orchestrator.results.significance import drop_tests, holm, sign_flip_test
+from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.stats.averaging import Strata
+from gscore_orchestrator.stats.significance import drop_tests, holm, sign_flip_test
 from tests.support.results import make_questions
 from tests.support.simulation import SKILLS, alarm_rate, coverage
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gscore_orchestrator.questions.records import Answer, QuestionType, Status
-from gscore_orchestrator.results.agreement import correlation
-from gscore_orchestrator.results.model_summary import summarise_models
-from gscore_orchestrator.results.ranking import rank
-from gscore_orchestrator.results.summary import summarise
+from gscore_orchestrator.records import Answer, QuestionType, Status
+from gscore_orchestrator.stats.agreement import correlation
+from gscore_orchestrator.stats.model_summary import summarise_models
+from gscore_orchestrator.stats.ranking import rank
+from gscore_orchestrator.stats.summary import summarise
 from tests.support.results import make_questions, make_result
 
 QUESTIONS = make_questions({"A/a": 20})

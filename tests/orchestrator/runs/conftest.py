@@ -1,6 +1,6 @@
 import pytest
 
-from gscore_orchestrator.runs import throttle
+from gscore_orchestrator.models import throttle
 from gscore_orchestrator.store.database import open_store
 from tests.support.fake_api import FakeApi
 from tests.support.postgres import postgres  # noqa: F401 - a fixture

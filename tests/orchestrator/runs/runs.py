@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.questions.records import Question, QuestionType
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.records import Question, QuestionType
 from gscore_orchestrator.runs.run import RunOutcome, execute_run
 
 

@@ -9,8 +9,8 @@ import pytest
 from prometheus_client import REGISTRY
 
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.runs import rate_limits, throttle
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.store.replies import ReplyStore

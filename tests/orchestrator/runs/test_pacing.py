@@ -7,10 +7,10 @@ from bisect import bisect_left
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.providers.outcomes import Cause, Failure
-from gscore_orchestrator.runs.rate_limits import RequestLimit, TokenLimit
-from gscore_orchestrator.runs.throttle import Throttle, back_off
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.outcomes import Cause, Failure
+from gscore_orchestrator.models.rate_limits import RequestLimit, TokenLimit
+from gscore_orchestrator.models.throttle import Throttle, back_off
 
 PROMPT = "问题"
 THROTTLED = Failure(Cause.THROTTLED, "")

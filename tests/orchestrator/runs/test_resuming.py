@@ -8,10 +8,9 @@ import pytest
 import sqlalchemy as sa
 
 from gscore.errors import ConflictError, UnavailableError
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.questions.prompts import prompt_for
+from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.runs.run import execute_run
-from gscore_orchestrator.scoring import evaluation
 from gscore_orchestrator.store.database import open_store
 from gscore_orchestrator.store.replies import replies
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from gscore_orchestrator import web
-from gscore_orchestrator.results.pages.environment import load_phrases
+from gscore_orchestrator.outputs.pages.environment import load_phrases
+from gscore_orchestrator.server import web
 from gscore_orchestrator.settings import Language
 from tests.support.browser import browser_page
 from tests.support.orchestrator import ALICE, answers_to, small_set

@@ -9,13 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gscore_orchestrator.cli import options
-from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import output, printable
-from gscore_orchestrator.questions.columns import Column, column_named
-from gscore_orchestrator.questions.problems import Problems
-from gscore_orchestrator.questions.records import Question, Status
-from gscore_orchestrator.questions.sheet import AnswerSheet
+from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.files.columns import Column, column_named
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.records import Question, Status
 from gscore_orchestrator.settings import ScoringSettings
+from gscore_orchestrator.sheet import AnswerSheet
 
 
 def check(
@@ -36,8 +36,8 @@ async def _check(
 ) -> None:
     from gscore_orchestrator.cli.inputs import checked_input
     from gscore_orchestrator.cli.scorers import open_scorer
-    from gscore_orchestrator.questions.answer_file import count_answers
-    from gscore_orchestrator.questions.tables import InputFile, columns_of
+    from gscore_orchestrator.files.answer_file import count_answers
+    from gscore_orchestrator.files.tables import InputFile, columns_of
 
     file = InputFile.at(path)
     question_file = InputFile.at(question_path) if question_path else None

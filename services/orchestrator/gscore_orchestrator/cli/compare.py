@@ -7,8 +7,8 @@ from typer import Argument, Exit, Option
 
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.cli import options
-from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import ExitCode, say
+from gscore_orchestrator.extras import require_extra
 
 _MODELS = "Models (by default, those of the same name, or the only one on each side)"
 
@@ -45,10 +45,10 @@ def compare(
     require_extra("orchestrator")
     from gscore_orchestrator.cli.comparison_tables import print_comparison
     from gscore_orchestrator.cli.publish import locale_language, prepare_output
-    from gscore_orchestrator.results import lines
-    from gscore_orchestrator.results.folder import write_comparison
-    from gscore_orchestrator.results.pairing import check_for_gate, pair_models
-    from gscore_orchestrator.results.stored import read_result
+    from gscore_orchestrator.outputs import lines
+    from gscore_orchestrator.outputs.folder import write_comparison
+    from gscore_orchestrator.outputs.pairing import check_for_gate, pair_models
+    from gscore_orchestrator.outputs.stored import read_result
 
     sides = read_result(base), read_result(new)
     pairs = pair_models(*sides, model or (), base_model, new_model)

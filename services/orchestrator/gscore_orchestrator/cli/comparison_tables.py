@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from gscore_orchestrator.cli.tables import print_line, print_table, table
-from gscore_orchestrator.results import figures
-from gscore_orchestrator.results.comparison import Change, Comparison, ModelComparison, Verdict
+from gscore_orchestrator.outputs import figures
+from gscore_orchestrator.stats.comparison import Change, Comparison, ModelComparison, Verdict
 
 _MOST_SUBJECTS = 15
 _MOST_QUESTIONS = 5

@@ -14,9 +14,9 @@ from gscore.records import as_dict
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.cli.eval_support import call, follow, require_done, wait_for
-from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.options import Out, SkipUnusableReferences
 from gscore_orchestrator.cli.terminal import say
+from gscore_orchestrator.extras import require_extra
 
 app = typer.Typer(
     no_args_is_help=True, help="Submit answers to a server, start runs there, and get the results."
@@ -251,7 +251,7 @@ def leaderboard(
     """Print a question set's leaderboard."""
     require_extra("orchestrator")
     from gscore_orchestrator.cli.tables import print_line, print_standings
-    from gscore_orchestrator.evaluations.summaries import leaderboard_standings
+    from gscore_orchestrator.server.evaluations.summaries import leaderboard_standings
 
     board = call(server, lambda client: client.leaderboard(name, signature))
     print_standings(leaderboard_standings(board))

@@ -3,14 +3,14 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from gscore_orchestrator.questions.answer_file import read_answers
-from gscore_orchestrator.questions.problems import Problems
-from gscore_orchestrator.questions.question_file import read_questions
-from gscore_orchestrator.questions.records import Question
-from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.questions.tables import InputFile
-from gscore_orchestrator.scoring.evaluation import check_references
-from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.files.answer_file import read_answers
+from gscore_orchestrator.files.question_file import read_questions
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.records import Question
+from gscore_orchestrator.scores.marking import check_references
+from gscore_orchestrator.scores.scorer import Scorer
+from gscore_orchestrator.sheet import AnswerSheet
 
 
 @asynccontextmanager

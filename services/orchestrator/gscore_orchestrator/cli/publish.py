@@ -10,11 +10,11 @@ import typer
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.cli.tables import print_line, print_standings
 from gscore_orchestrator.cli.terminal import ExitCode, say
-from gscore_orchestrator.results import lines
-from gscore_orchestrator.results.folder import write_result
-from gscore_orchestrator.results.records import Result
-from gscore_orchestrator.results.summary import RunFacts, Summary
+from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.folder import write_result
 from gscore_orchestrator.settings import Language
+from gscore_orchestrator.stats.summary import RunFacts, Summary
 
 
 def prepare_output(out: Path, inputs: Sequence[Path], names: Sequence[str] = lines.FILES) -> None:

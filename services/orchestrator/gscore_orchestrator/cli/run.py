@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 from gscore_orchestrator.cli import options
-from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import say
+from gscore_orchestrator.extras import require_extra
 from gscore_orchestrator.settings import ScoringSettings
 from gscore_orchestrator.store.settings import StoreSettings
 

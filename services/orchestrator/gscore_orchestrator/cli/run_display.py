@@ -10,8 +10,8 @@ from rich.text import Text
 
 from gscore_orchestrator.cli.tables import print_table, table
 from gscore_orchestrator.cli.terminal import messages, printable, say
-from gscore_orchestrator.results.figures import NONE
-from gscore_orchestrator.runs.progress import ModelProgress
+from gscore_orchestrator.models.progress import ModelProgress
+from gscore_orchestrator.outputs.figures import NONE
 
 _LOG_SECONDS = 30
 

@@ -14,17 +14,17 @@ from gscore_orchestrator.cli.run_display import RunDisplay, print_usage, say_wha
 from gscore_orchestrator.cli.run_selection import select_questions
 from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
 from gscore_orchestrator.cli.terminal import messages, say
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.questions.records import Question
-from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.questions.submission import submission_files, write_submissions
-from gscore_orchestrator.questions.tables import InputFile
-from gscore_orchestrator.results import lines
+from gscore_orchestrator.files.submission import submission_files, write_submissions
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.progress import ModelProgress
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.folder import locked, open_folder_store
-from gscore_orchestrator.runs.progress import ModelProgress
 from gscore_orchestrator.runs.run import RunOutcome, execute_run
-from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.scores.scorer import Scorer
 from gscore_orchestrator.settings import Language, ScoringSettings
+from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.settings import StoreSettings
 
 

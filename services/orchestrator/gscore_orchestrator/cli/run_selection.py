@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.providers.config import ModelConfig, checked_models, read_models
-from gscore_orchestrator.questions.problems import quoted
-from gscore_orchestrator.questions.records import Question
-from gscore_orchestrator.questions.tables import group_name
+from gscore_orchestrator.files.tables import group_name
+from gscore_orchestrator.models.config import ModelConfig, checked_models, read_models
+from gscore_orchestrator.problems import quoted
+from gscore_orchestrator.records import Question
 
 _MOST_LISTED = 10
 

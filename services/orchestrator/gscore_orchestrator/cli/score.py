@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gscore_orchestrator.cli import options
-from gscore_orchestrator.cli.extras import require_extra
+from gscore_orchestrator.extras import require_extra
 from gscore_orchestrator.settings import Language, ScoringSettings
 
 
@@ -52,8 +52,8 @@ async def _score(
     from gscore_orchestrator.cli.publish import prepare_output, publish
     from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
     from gscore_orchestrator.cli.terminal import messages
-    from gscore_orchestrator.questions.tables import InputFile
-    from gscore_orchestrator.scoring.evaluation import evaluate
+    from gscore_orchestrator.files.tables import InputFile
+    from gscore_orchestrator.scores.marking import evaluate
 
     async with (
         open_scorer(settings) as scorer,

@@ -7,11 +7,11 @@ from pathlib import Path
 from gscore import signature
 from gscore.client import AsyncClient
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.cli.local_services import LocalServices
-from gscore_orchestrator.questions.records import Question
-from gscore_orchestrator.scoring.evaluation import describe_scorer
-from gscore_orchestrator.scoring.metric_client import MetricClient
-from gscore_orchestrator.scoring.scorer import Scorer, ServiceScorer
+from gscore_orchestrator.records import Question
+from gscore_orchestrator.scores.local_services import LocalServices
+from gscore_orchestrator.scores.marking import describe_scorer
+from gscore_orchestrator.scores.metric_client import MetricClient
+from gscore_orchestrator.scores.scorer import Scorer, ServiceScorer
 from gscore_orchestrator.settings import MathMatch, ScoringSettings, WindowAggregation
 
 

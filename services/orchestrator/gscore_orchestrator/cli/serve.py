@@ -13,10 +13,10 @@ from gscore.calls import together
 from gscore.errors import InvalidInputError
 from gscore.metrics import include_child
 from gscore.serving import Endpoint, listening, until_terminated
-from gscore_orchestrator.api.settings import ServeSettings, listed
 from gscore_orchestrator.cli import options
-from gscore_orchestrator.cli.extras import require_extra
-from gscore_orchestrator.cli.metric_service import open_metric_service
+from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.scores.metric_service import open_metric_service
+from gscore_orchestrator.server.api.settings import ServeSettings, listed
 from gscore_orchestrator.settings import DEFAULT_PORTS, MetricService, ScoringSettings
 
 logger = logging.getLogger(__name__)
@@ -98,8 +98,8 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
         "orchestrator", server, Tokens(_tokens(server.caller_tokens), _tokens(server.admin_tokens))
     )
     require_extra("orchestrator")
-    from gscore_orchestrator.api.server import serving_orchestrator
     from gscore_orchestrator.cli.scorers import open_service_scorer
+    from gscore_orchestrator.server.api.server import serving_orchestrator
 
     unplaced = [name for name in MetricService if not scoring.address_of(name)]
     if alone:

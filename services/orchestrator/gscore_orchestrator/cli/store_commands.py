@@ -9,9 +9,9 @@ import typer
 from gscore.calls import first_of
 from gscore.metrics import serving_metrics
 from gscore.serving import until_terminated
-from gscore_orchestrator.api.settings import ServeSettings
-from gscore_orchestrator.cli.extras import require_extra
 from gscore_orchestrator.cli.terminal import say
+from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.server.api.settings import ServeSettings
 from gscore_orchestrator.settings import ScoringSettings
 
 
@@ -30,7 +30,7 @@ def perform(evaluation_id: Annotated[str, typer.Argument(metavar="ID")]) -> None
 
 
 async def _migrate() -> None:
-    from gscore_orchestrator.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
 
     async with open_store(EvaluationSettings.load().store_location()) as store:
@@ -39,8 +39,8 @@ async def _migrate() -> None:
 
 async def _perform(evaluation_id: str, server: ServeSettings) -> None:
     from gscore_orchestrator.cli.scorers import open_service_scorer
-    from gscore_orchestrator.evaluations import performer
-    from gscore_orchestrator.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.server.evaluations import performer
+    from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
 
     settings = EvaluationSettings.load()

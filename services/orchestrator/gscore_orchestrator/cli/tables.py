@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from gscore_orchestrator.cli.terminal import output, printable
-from gscore_orchestrator.questions.records import Status
-from gscore_orchestrator.results import figures
-from gscore_orchestrator.results.model_summary import ModelSummary
-from gscore_orchestrator.results.ranking import Standing
+from gscore_orchestrator.outputs import figures
+from gscore_orchestrator.records import Status
+from gscore_orchestrator.stats.model_summary import ModelSummary
+from gscore_orchestrator.stats.ranking import Standing
 
 _UNLIMITED = 100_000
 

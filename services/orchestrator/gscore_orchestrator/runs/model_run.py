@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from gscore_orchestrator.providers.client import open_client
-from gscore_orchestrator.providers.outcomes import Cause, Failure, Reply
-from gscore_orchestrator.questions.records import Answer, Status
-from gscore_orchestrator.runs.asker import Asker
+from gscore_orchestrator.models.asker import Asker
+from gscore_orchestrator.models.client import open_client
+from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.progress import ModelProgress, Tracker
+from gscore_orchestrator.records import Answer, Status
 from gscore_orchestrator.runs.plan import Ask, ModelPlan, without_temperature
-from gscore_orchestrator.runs.progress import ModelProgress, Tracker
 from gscore_orchestrator.runs.usage import usage_of
 from gscore_orchestrator.store.replies import Receipt, ReplyStore
 

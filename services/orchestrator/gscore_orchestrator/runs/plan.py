@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gscore.errors import ConflictError
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.questions.prompts import prompt_for
-from gscore_orchestrator.questions.records import Question, Status
+from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.records import Question, Status
 from gscore_orchestrator.store.replies import AskedModel, Receipt, question_label
 
 _OTHER_MODEL_ADVICE = "Restore them, add --fresh to ask every question again, or use another name or folder."

@@ -9,16 +9,16 @@ from typing import Any
 
 from gscore.calls import together
 from gscore.errors import GscoreError
-from gscore_orchestrator.providers.config import ModelConfig
-from gscore_orchestrator.providers.transport import proxy_for
-from gscore_orchestrator.questions.records import Answer, Question, Status
-from gscore_orchestrator.questions.sheet import AnswerSheet
-from gscore_orchestrator.results.records import Result
+from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.progress import ModelProgress
+from gscore_orchestrator.models.transport import proxy_for
+from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.runs.model_run import ModelRun
 from gscore_orchestrator.runs.plan import Ask, Plan, make_plan
-from gscore_orchestrator.runs.progress import ModelProgress
-from gscore_orchestrator.scoring.evaluation import Evaluation, describe_scorer, evaluate
-from gscore_orchestrator.scoring.scorer import Scorer
+from gscore_orchestrator.scores.marking import Evaluation, describe_scorer, evaluate
+from gscore_orchestrator.scores.scorer import Scorer
+from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.replies import Receipt, ReplyStore
 

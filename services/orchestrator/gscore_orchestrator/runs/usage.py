@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gscore_orchestrator.providers.config import ModelConfig
+from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.store.replies import Receipt
 
 

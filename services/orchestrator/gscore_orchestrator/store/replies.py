@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from gscore.calls import retrying
 from gscore.errors import OverloadedError, UnavailableError
-from gscore_orchestrator.questions.records import Key
+from gscore_orchestrator.records import Key
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.schema import metadata
 

@@ -1,0 +1,1 @@
+"""Turns files into questions and answers, and writes submissions."""

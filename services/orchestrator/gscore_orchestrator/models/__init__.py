@@ -1,0 +1,1 @@
+"""Asks one model, with its throttle and retries."""

@@ -1,0 +1,155 @@
+"""Asks one model its questions, as fast as its limits and its provider allow."""
+
+import asyncio
+import math
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+
+import prometheus_client
+
+from gscore_orchestrator.models.backlog import Backlog
+from gscore_orchestrator.models.client import ModelClient
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.presets import PRESETS
+from gscore_orchestrator.models.progress import Tracker
+from gscore_orchestrator.models.rate_limits import RequestLimit, TokenLimit
+from gscore_orchestrator.models.throttle import Throttle, back_off
+from gscore_orchestrator.records import Status
+
+CALLS = prometheus_client.Counter("gscore_model_calls", "Calls to model APIs.", ["provider", "outcome"])
+_OUTCOMES = {
+    Status.SCORED: "answered",
+    Status.TRUNCATED: "truncated",
+    Status.REFUSED: "refused",
+    Cause.THROTTLED: "throttled",
+    Cause.FAULT: "fault",
+    Cause.ONLY_REASONING: "fault",
+    Cause.UNKNOWN_ENDING: "fault",
+    Cause.REJECTED: "rejected",
+} | {cause: "fatal" for cause in Cause if cause.is_fatal}
+# A series that appears with its first count has no increase for an alert to see.
+for _provider in PRESETS:
+    for _outcome in _OUTCOMES.values():
+        CALLS.labels(_provider, _outcome)
+
+
+class Asker:
+    """`prompts` is by position. A call keeps its place among those in flight until `keep` has returned,
+    so a crash can lose no more replies than the concurrency."""
+
+    def __init__(
+        self,
+        model: ModelConfig,
+        client: ModelClient,
+        prompts: Mapping[int, str],
+        keep: Callable[[int, Reply], Awaitable[None]],
+        progress: Tracker,
+    ) -> None:
+        self._model = model
+        self._provider = model.provider_name
+        self._client = client
+        self._prompts = prompts
+        self._keep = keep
+        self._progress = progress
+        self._backlog = Backlog(prompts)
+        self._throttle = Throttle(model)
+        self._requests = RequestLimit(model.requests_per_minute)
+        self._tokens = TokenLimit(model)
+        self._calls: set[asyncio.Task[None]] = set()
+        self._setbacks: Counter[tuple[int, Cause]] = Counter()
+        self._announced: set[Cause] = set()
+        self.fatal: Failure | None = None
+        self.last_failure: Failure | None = None
+        self.failures: dict[int, Failure] = {}
+        """The questions that were given up one by one."""
+
+    @property
+    def stopped(self) -> str:
+        return str(self.fatal or self._throttle.hopeless)
+
+    async def run(self) -> None:
+        """After a stop it still waits for the calls in flight, which are being paid for."""
+        try:
+            while self._calls or (self._backlog and not self.stopped):
+                wait = self._start_calls()
+                if not self._calls:
+                    await asyncio.sleep(wait)
+                    continue
+                ended, self._calls = await asyncio.wait(
+                    self._calls,
+                    timeout=None if wait == math.inf else wait,
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                await asyncio.gather(*ended)
+        finally:
+            for call in self._calls:
+                call.cancel()
+            await asyncio.gather(*self._calls, return_exceptions=True)
+
+    def _start_calls(self) -> float:
+        """Returns the seconds until another may start; infinite if one must end first."""
+        while self._backlog and not self.stopped and len(self._calls) < self._throttle.concurrency:
+            now = time.monotonic()
+            opens_at = max(self._backlog.opens_at, self._throttle.opens_at, self._requests.opens_at)
+            if opens_at > now:
+                return opens_at - now
+            position = self._backlog.peek(now, prefer_fresh=self._throttle.is_failing)
+            tokens = self._tokens.needed_for(self._prompts[position])
+            if (opens_at := self._tokens.opens_at(tokens, now)) > now:
+                return opens_at - now
+            self._backlog.take(position)
+            self._throttle.start(now)
+            self._requests.start(now)
+            self._tokens.start(tokens)
+            self._calls.add(asyncio.create_task(self._call(position, tokens, now)))
+        return math.inf
+
+    async def _call(self, position: int, tokens: int, started: float) -> None:
+        prompt = self._prompts[position]
+        outcome = await self._client.ask(prompt)
+        now = time.monotonic()
+        if isinstance(outcome, Reply):
+            CALLS.labels(self._provider, _OUTCOMES[outcome.status]).inc()
+            used = self._tokens.used_by(
+                prompt, outcome.text, outcome.prompt_tokens, outcome.completion_tokens
+            )
+            self._tokens.end(tokens, used, now)
+            self._throttle.replied()
+            await self._keep(position, outcome)
+        else:
+            CALLS.labels(self._provider, _OUTCOMES[outcome.cause]).inc()
+            # A call that broke off may have been counted in full.
+            self._tokens.end(tokens, tokens if outcome.cause is Cause.FAULT else 0, now)
+            self._handle(position, outcome, started, now)
+        if self._throttle.concurrency != self._progress.now.concurrency:
+            self._progress.update(concurrency=self._throttle.concurrency)
+
+    def _handle(self, position: int, failure: Failure, started: float, now: float) -> None:
+        if failure.cause.is_fatal:
+            self.fatal = self.fatal or failure
+            return
+        self.last_failure = failure
+        self._throttle.failed(failure, started, now)
+        if self._throttle.is_failing:
+            self._backlog.jump()
+            if failure.cause not in self._announced:
+                self._announced.add(failure.cause)
+                self._progress.update(notice=f"still trying after several failures in a row: {failure}")
+        self._setbacks[position, failure.cause] += 1
+        setbacks = self._setbacks[position, failure.cause]
+        if setbacks <= self._retries_after(failure.cause):
+            self._backlog.retry(position, now + back_off(setbacks))
+            self._progress.count(retries=1)
+        else:
+            self.failures[position] = failure
+            self._progress.count(done=1, failed=1)
+
+    def _retries_after(self, cause: Cause) -> float:
+        # A rate limit is not the question's fault, so it uses up none of the question's retries.
+        if cause is Cause.THROTTLED:
+            return math.inf
+        if cause.is_paid_for:
+            return min(self._model.retries, 1)
+        return self._model.retries if cause is Cause.FAULT else 0

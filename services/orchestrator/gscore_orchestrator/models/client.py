@@ -1,0 +1,120 @@
+"""Makes one call to a model, and gives an outcome that is safe to store and to show."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from gscore.limits import MAX_TEXT_CHARS
+from gscore.records import well_formed
+from gscore_orchestrator.cleaning import answered_text
+from gscore_orchestrator.models import errors
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.dialects import read_reply, request_body
+from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.transport import Post, Response, open_transport
+from gscore_orchestrator.records import Status
+
+_LONGEST_DETAIL = 300
+_KEY_FRAGMENT = 8
+# A shorter key is a placeholder such as EMPTY, which an answer may hold by chance.
+_SHORTEST_REAL_KEY = 16
+
+
+class ModelClient:
+    def __init__(self, model: ModelConfig, key: str, post: Post) -> None:
+        self._model = model
+        self._key = key
+        self._post = post
+        self._has_replied = False
+
+    async def ask(self, prompt: str) -> Reply | Failure:
+        """A filtered question comes back as a reply, with the status REFUSED."""
+        started = time.monotonic()
+        outcome = await self._call(prompt)
+        if isinstance(outcome, Failure):
+            outcome = replace(outcome, detail=self._shown(outcome.detail))
+            if outcome.cause is not Cause.FILTERED:
+                return outcome
+            outcome = Reply(status=Status.REFUSED, finish_reason=outcome.detail)
+        self._has_replied = True
+        text = _storable(outcome.text)
+        if len(self._key) >= _SHORTEST_REAL_KEY:
+            text = text.replace(self._key, "***")
+        if len(text) > MAX_TEXT_CHARS:
+            text = answered_text(text)
+        is_cut = len(text) > MAX_TEXT_CHARS and outcome.status is Status.SCORED
+        return replace(
+            outcome,
+            text=text[:MAX_TEXT_CHARS],
+            status=Status.TRUNCATED if is_cut else outcome.status,
+            finish_reason=self._shown(outcome.finish_reason),
+            latency_seconds=time.monotonic() - started,
+        )
+
+    async def _call(self, prompt: str) -> Reply | Failure:
+        try:
+            async with asyncio.timeout(self._model.timeout):
+                response = await self._post(request_body(self._model, prompt))
+        except TimeoutError:
+            return Failure(Cause.FAULT, f"no reply within the timeout of {self._model.timeout:g} s")
+        except ConnectionError as error:
+            return Failure(Cause.FAULT, f"no reply from {self._model.url}: {error}")
+        outcome = self._read(response, prompt)
+        if isinstance(outcome, Failure):
+            return replace(outcome, retry_after=errors.retry_after(response.headers))
+        return outcome
+
+    def _read(self, response: Response, prompt: str) -> Reply | Failure:
+        status = response.status
+        if 300 <= status < 400:
+            return self._from_outside(Failure(Cause.WRONG_URL, f"HTTP {status}; redirects are not followed"))
+        try:
+            body = json.loads(response.text, strict=False)
+        except (ValueError, RecursionError):
+            body = None
+        if isinstance(body, list) and body:
+            body = body[0]  # Gemini wraps its errors in a list.
+        if not isinstance(body, dict):
+            return self._from_outside(errors.failure_from_page(status, response.text))
+        if status != 200 or errors.is_error(body):
+            return errors.failure_from(status, body, self._model.preset, prompt)
+        if response.headers.get("x-dashscope-partialresponse", "").lower() == "true":
+            return Failure(Cause.FAULT, "the server ran out of time, and sent part of the answer")
+        return read_reply(self._model.preset.dialect, body)
+
+    def _from_outside(self, failure: Failure) -> Failure:
+        """Once the API has replied, a proxy's 403 or 404 page says nothing about the key or the URL."""
+        if self._has_replied and failure.cause in (Cause.BAD_KEY, Cause.WRONG_URL):
+            return replace(failure, cause=Cause.FAULT)
+        return failure
+
+    def _shown(self, text: str) -> str:
+        """One short line, without the key, which providers quote whole, in part or half masked."""
+
+        def masked(match: re.Match[str]) -> str:
+            word = match[0]
+            fragments = (
+                word[start : start + _KEY_FRAGMENT] for start in range(len(word) - _KEY_FRAGMENT + 1)
+            )
+            is_secret = "**" in word or any(each in self._key for each in fragments)
+            return "***" if is_secret else word
+
+        if len(self._key) >= _KEY_FRAGMENT // 2:
+            text = re.sub(r"[\w*.-]+", masked, text.replace(self._key, "***"), flags=re.ASCII)
+        return " ".join(_storable(text).split())[:_LONGEST_DETAIL]
+
+
+@asynccontextmanager
+async def open_client(model: ModelConfig) -> AsyncIterator[ModelClient]:
+    key = model.api_key()
+    async with open_transport(model, key) as post:
+        yield ModelClient(model, key, post)
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL's text holds no NUL, and UTF-8 no lone surrogate."""
+    return well_formed(text).replace("\0", "\ufffd")

@@ -1,0 +1,126 @@
+"""Requests and replies in the two dialects: OpenAI's chat completions and Anthropic's messages."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
+
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.presets import Dialect
+from gscore_orchestrator.records import Status
+
+_ENDINGS = {
+    # Spark and Ollama may give no reason.
+    Status.SCORED: "|null|stop|normal|end_turn|stop_sequence|eos|eos_token|end|complete",
+    Status.TRUNCATED: "length|max_tokens|model_length|model_context_window_exceeded|repetition",
+    # Gemini gives, for example, "content_filter: RECITATION".
+    Status.REFUSED: "content_filter.*|sensitive|refusal|safety|recitation|prohibited_content|blocklist|spii",
+    # The server broke off.
+    Status.FAILED: "abort|aborted|error|network_error|insufficient_system_resource",
+}
+# Qianfan flags a choice from 1, low risk, to 4. From this value on, its content is withheld.
+_WITHHELD_FLAG = 3
+
+# Odd usage must not cost an answer.
+_Usage = Annotated[
+    dict[str, OnErrorOmit[Annotated[int, Field(ge=0, lt=2**31)]]],
+    BeforeValidator(lambda usage: usage if isinstance(usage, dict) else {}),
+]
+
+
+class _Block(BaseModel):
+    type: str = "text"
+    text: Any = ""
+    thinking: Any = ""
+
+
+class _Message(BaseModel):
+    content: list[_Block] | Any = Field(default=None, union_mode="left_to_right")
+    refusal: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+
+    @property
+    def has_reasoning(self) -> bool:
+        blocks = self.content if isinstance(self.content, list) else []
+        in_blocks = any(isinstance(block, _Block) and "thinking" in block.type for block in blocks)
+        return in_blocks or bool(str(self.reasoning_content or self.reasoning or "").strip())
+
+    @property
+    def text(self) -> str | None:
+        if isinstance(self.content, list) and all(isinstance(block, _Block) for block in self.content):
+            return "".join(str(block.text or "") for block in self.content if block.type == "text")
+        return self.content if isinstance(self.content, str) else None
+
+
+class _Choice(BaseModel):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    flag: int | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage = {}
+
+
+class _AnthropicMessage(_Message):
+    stop_reason: str | None = None
+    usage: _Usage = {}
+
+
+def request_body(model: ModelConfig, prompt: str) -> dict[str, Any]:
+    body: dict[str, Any] = model.generation
+    body["messages"] = [{"role": "user", "content": prompt}]
+    if system := body.pop("system_prompt", None):
+        if model.preset.dialect is Dialect.ANTHROPIC:
+            body["system"] = system
+        else:
+            body["messages"].insert(0, {"role": "system", "content": system})
+    if model.token_limit:
+        body[model.preset.token_limit_field] = model.token_limit
+    return body
+
+
+def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
+    try:
+        if dialect is Dialect.ANTHROPIC:
+            message = _AnthropicMessage.model_validate(body)
+            choice = _Choice(message=message, finish_reason=message.stop_reason)
+            usage = message.usage
+            return _reply(choice, usage.get("input_tokens"), usage.get("output_tokens"))
+        completion = _Completion.model_validate(body)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        return Failure(Cause.FAULT, f"the reply has no usable {field}")
+    usage = completion.usage
+    return _reply(completion.choices[0], usage.get("prompt_tokens"), usage.get("completion_tokens"))
+
+
+def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | None) -> Reply | Failure:
+    message = choice.message or _Message()
+    finish_reason = choice.finish_reason or ""
+    status = next(
+        (each for each, known in _ENDINGS.items() if re.fullmatch(known, finish_reason.lower())), None
+    )
+    if (choice.flag or 0) >= _WITHHELD_FLAG or ((choice.flag or message.refusal) and not message.text):
+        status = Status.REFUSED
+    if status is None:
+        return Failure(Cause.UNKNOWN_ENDING, f"its finish reason is {finish_reason}")
+    if status is Status.SCORED and message.has_reasoning and not (message.text or "").strip():
+        return Failure(Cause.ONLY_REASONING, "its content is empty")
+    if status is Status.FAILED:
+        return Failure(Cause.FAULT, f"the server broke off with {finish_reason}")
+    # Null content is an empty answer only if the model is said to have finished.
+    is_finished = finish_reason and choice.message and message.content is None
+    if status is Status.SCORED and message.text is None and not is_finished:
+        return Failure(Cause.FAULT, "the reply has no content")
+    return Reply(
+        text=message.text or "",
+        status=status,
+        finish_reason=finish_reason,
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+    )

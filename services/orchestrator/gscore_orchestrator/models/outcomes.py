@@ -1,0 +1,56 @@
+"""What one call to a model comes to: a reply, or a failure with its cause."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from gscore_orchestrator.records import Status
+
+
+class Cause(Enum):
+    """The values are worded for messages."""
+
+    THROTTLED = "rate limited or overloaded"
+    FAULT = "the call failed"
+    ONLY_REASONING = "the reply has reasoning but no answer"
+    UNKNOWN_ENDING = "the reply is not known to be whole"
+    FILTERED = "blocked by the content filter"
+    REJECTED = "the request was rejected"
+    BAD_KEY = "the key was not accepted"
+    NO_BALANCE = "the account's balance is empty"
+    QUOTA_USED = "the account's quota is used up"
+    UNKNOWN_MODEL = "the provider does not know this model"
+    WRONG_URL = "no chat API answers at this base URL"
+    BAD_TEMPERATURE = "the model does not accept this temperature"
+    BAD_SETTING = "the model does not accept one of the generation settings"
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether every other call to the model would fail in the same way."""
+        passing = (Cause.THROTTLED, Cause.FAULT, Cause.FILTERED, Cause.REJECTED)
+        return not (self in passing or self.is_paid_for)
+
+    @property
+    def is_paid_for(self) -> bool:
+        """Whether the model wrote a reply that is of no use, as it may well do again."""
+        return self in (Cause.ONLY_REASONING, Cause.UNKNOWN_ENDING)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    cause: Cause
+    detail: str
+    retry_after: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.cause.value} ({self.detail})"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    text: str = ""
+    status: Status
+    """SCORED, TRUNCATED or REFUSED."""
+    finish_reason: str = ""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    latency_seconds: float = 0.0

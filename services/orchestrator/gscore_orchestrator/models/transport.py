@@ -1,0 +1,110 @@
+"""Posts requests to a model's endpoint.
+
+The providers' SDKs are not used. They take milliseconds of CPU a call, which lowers the request rate, and
+they send whatever credentials the environment holds to any host.
+"""
+
+import json
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from gscore.auth import is_loopback
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.models.config import ModelConfig, is_http_url
+from gscore_orchestrator.models.presets import Dialect
+
+MAX_REPLY_BYTES = 32 * 2**20
+
+_ANTHROPIC_VERSION = "2026-10-21"
+_CONNECT_SECONDS = 15
+# Less than the 5 s after which vLLM closes an idle connection.
+_IDLE_SECONDS = 4
+_KEEPALIVE_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+
+Post = Callable[[dict[str, Any]], Awaitable[Response]]
+
+
+@asynccontextmanager
+async def open_transport(model: ModelConfig, key: str) -> AsyncIterator[Post]:
+    """The function returns a response of any status, and raises ConnectionError if there is none."""
+    url = f"{model.url}/chat/completions"
+    headers = {"Content-Type": "application/json", "User-Agent": f"gscore/{version('gscore')}"}
+    if model.preset.dialect is Dialect.ANTHROPIC:
+        url = f"{model.url.removesuffix('/v1')}/v1/messages"
+        headers["anthropic-version"] = _ANTHROPIC_VERSION
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+    proxy = proxy_for(url)
+
+    async def post(body: dict[str, Any]) -> Response:
+        data = json.dumps(body, ensure_ascii=False).encode()
+        try:
+            # Given to the session instead, the headers would also go to the proxy.
+            async with session.post(
+                url, data=data, headers=headers, proxy=proxy, allow_redirects=False
+            ) as response:
+                return Response(response.status, response.headers, await _text_of(response))
+        except aiohttp.ClientResponseError as error:
+            # In full, it names the proxy's URL, which can hold a password.
+            raise ConnectionError(f"{error.status} {error.message}") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise ConnectionError(str(error) or type(error).__name__) from None
+
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(
+            limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=_probed_socket
+        ),
+        timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+    ) as session:
+        yield post
+
+
+def proxy_for(url: str) -> str | None:
+    """From HTTPS_PROXY and its kin. A proxy cannot reach our loopback, and would see the key in clear."""
+    parts = urlsplit(url)
+    proxies = getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or is_loopback(parts.hostname or "") or proxy_bypass(parts.netloc):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not is_http_url(proxy):
+        variable = f"{parts.scheme.upper()}_PROXY"
+        raise InvalidInputError(
+            f"cannot use the proxy for {parts.netloc}; set {variable} to http://HOST:PORT"
+        )
+    return proxy
+
+
+async def _text_of(response: aiohttp.ClientResponse) -> str:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise ConnectionError(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+    return body.decode("utf-8-sig", "replace")
+
+
+def _probed_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """A call is silent while the model thinks, and gateways drop silent connections."""
+    probed = socket.socket(*address[:3])
+    probed.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if hasattr(socket, "TCP_KEEPIDLE"):
+        probed.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _KEEPALIVE_SECONDS)
+    return probed

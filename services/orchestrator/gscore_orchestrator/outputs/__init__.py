@@ -1,0 +1,1 @@
+"""The result folder, the workbook and the report."""

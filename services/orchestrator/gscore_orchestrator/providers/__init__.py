@@ -1,1 +1,0 @@
-"""Model APIs: how each is configured, called and understood."""

@@ -1,1 +1,0 @@
-"""Questions and answers: their records, prompts and files."""

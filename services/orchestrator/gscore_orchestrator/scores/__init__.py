@@ -1,0 +1,1 @@
+"""A file for each score, and the clients of the metric services."""

@@ -1,1 +1,0 @@
-"""From answers to scores, by way of the metric services."""

@@ -1,0 +1,80 @@
+"""The scoring API apart from its transport: options, limits and counting."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import Protocol, TypeVar
+
+from prometheus_client import Counter
+
+from gscore.auth import current_caller
+from gscore.errors import InvalidInputError
+from gscore.limits import check_batch
+from gscore.records import Item, Scores
+from gscore.v1 import scoring_pb2 as pb
+from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.api.admission import Admission
+
+ITEMS = Counter("gscore_scoring_items", "Items scored for API callers.", ["outcome"])
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Options(Protocol):
+    """A request's overrides of the server's settings; empty for none."""
+
+    @property
+    def window_aggregation(self) -> str: ...
+
+    @property
+    def math_match(self) -> str: ...
+
+
+class ScoringApi:
+    def __init__(self, scorer: ServiceScorer, admission: Admission) -> None:
+        self._scorer = scorer
+        self.admission = admission
+
+    async def info(self, request: pb.ScoringServiceInfoRequest) -> pb.ScoringServiceInfoResponse:
+        info = await self._scorer_for(request).info(request.types or QuestionType)
+        return pb.ScoringServiceInfoResponse(
+            signature=info.signature, device=info.device, precision=info.precision
+        )
+
+    async def score(
+        self,
+        items: Sequence[Item],
+        options: Options,
+        timeout: float | None = None,
+        *,
+        has_waited: bool = False,
+    ) -> Scores:
+        check_batch(items)
+        deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
+        # A cached text is scored faster, so no caller shares a cache with a question set or another caller.
+        scope = f"caller:{current_caller.get().id}"
+        scorer = replace(self._scorer_for(options), deadline=deadline, cache_scope=scope)
+        with self.admission.holding(items, has_waited=has_waited):
+            scores = await scorer.score(items)
+        for score in scores:
+            ITEMS.labels("invalid" if score.error else "scored").inc()
+        return scores
+
+    def _scorer_for(self, options: Options) -> ServiceScorer:
+        return replace(
+            self._scorer,
+            window_aggregation=_chosen(
+                "window_aggregation", options.window_aggregation, self._scorer.window_aggregation
+            ),
+            math_match=_chosen("math_match", options.math_match, self._scorer.math_match),
+        )
+
+
+def _chosen(field: str, value: str, default: Choice) -> Choice:
+    choices = type(default)
+    try:
+        return choices(value or default)
+    except ValueError:
+        raise InvalidInputError(f"{field} must be {' or '.join(choices)}") from None

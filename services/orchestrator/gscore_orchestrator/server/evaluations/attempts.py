@@ -1,0 +1,75 @@
+"""Tells real answers from padding, with which a caller could single out questions of a hidden set."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gscore.records import Score
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.cleaning import answered_text
+from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.records import Question, QuestionType
+
+# Below this chrF, a text shares next to nothing with its reference. Above the other, it is plainly meant.
+_UNRELATED, _CLOSE = 0.01, 0.5
+# One text that answers this share of a subject, or of the whole set, is filler.
+_FILLER_SHARE = 0.25
+
+
+class _Given(NamedTuple):
+    question: Question
+    score: Score
+    text_digest: bytes
+
+    @property
+    def is_right(self) -> bool:
+        return (self.score.chrf or 0) >= _CLOSE if self.question.type.is_text else bool(self.score.accuracy)
+
+    @property
+    def is_unrelated(self) -> bool:
+        if self.question.type.is_text:
+            return (self.score.chrf or 0) < _UNRELATED
+        is_value = str.isalnum if self.question.type is QuestionType.SOLVE else str.isnumeric
+        return not any(map(is_value, self.score.extracted or ""))
+
+
+def count_attempts(result: Result, scores: pb.ModelScores) -> None:
+    """Fills in each group's `attempts`, and marks a breakdown that would list single questions."""
+    given = []
+    for question, row in zip(result.questions, result.rows[scores.model], strict=True):
+        answer = result.answers.get(scores.model, question.key)
+        if (
+            answer
+            and row.status.is_answered
+            and question.has_reference
+            and (text := answered_text(answer.text, question))
+        ):
+            given.append(_Given(question, row.score, hashlib.sha256(text.encode()).digest()))
+    # The same answer to everything singles no question out.
+    is_uniform = len({each.text_digest for each in given}) == 1
+    attempts = given if is_uniform else _without_padding(given)
+
+    scores.overall.attempts = len(attempts)
+    for groups, field in ((scores.categories, "category"), (scores.subjects, "subject")):
+        counts = Counter(getattr(each.question, field) for each in attempts)
+        for group in groups:
+            group.attempts = counts[group.name]
+
+    # Padding that is a different wrong number each time looks like an attempt, but earns nothing.
+    earning = Counter(
+        each.question.subject for each in attempts if each.question.type.is_text or each.is_right
+    )
+    if not is_uniform and max(earning.values(), default=0) <= 1 and 2 * earning.total() < len(given):
+        scores.withheld = "breakdown"
+
+
+def _without_padding(given: Sequence[_Given]) -> list[_Given]:
+    by_subject = defaultdict(list)
+    for each in given:
+        by_subject[each.question.subject].append(each)
+    filler: set[bytes] = set()
+    for scope in (given, *by_subject.values()):
+        counts = Counter(each.text_digest for each in scope)
+        filler.update(text for text, count in counts.items() if count >= max(2, _FILLER_SHARE * len(scope)))
+    return [each for each in given if each.is_right or not (each.is_unrelated or each.text_digest in filler)]

@@ -1,0 +1,162 @@
+"""Accepts submissions and runs: once for each retry key, and within the quota."""
+
+import hashlib
+import json
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from gscore.auth import Caller
+from gscore.errors import ConflictError, InvalidInputError, OverloadedError
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.files.answer_file import read_answers
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.evaluations import checked_files
+from gscore_orchestrator.server.evaluations.files import Folder, input_folder
+from gscore_orchestrator.server.evaluations.model_names import model_names
+from gscore_orchestrator.server.evaluations.question_sets import file_digest
+from gscore_orchestrator.server.evaluations.records import Kind, StoredEvaluation, StoredSet, set_named
+from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.server.evaluations.tracking import described_evaluation
+from gscore_orchestrator.server.evaluations.uploads import Uploads
+from gscore_orchestrator.sheet import AnswerSheet
+from gscore_orchestrator.store.database import Store
+
+_DAY = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Intake:
+    store: Store
+    scorer: ServiceScorer
+    uploads: Uploads
+    settings: EvaluationSettings
+    on_accepted: Callable[[], None]
+
+    async def submit(self, caller: Caller, request: pb.SubmitRequest, file: InputFile) -> pb.SubmitResponse:
+        stored_set = await self.store.read(lambda connection: set_named(connection, request.question_set))
+        if not stored_set.referenced:
+            raise InvalidInputError(f"{stored_set.name} has no references, so answers cannot be scored")
+        questions = await Folder(stored_set.id).copy(self.store, checked_files.QUESTIONS, file.path.parent)
+        answers = file.path.with_name(checked_files.ANSWERS)
+        models, count, digest = await self.uploads.read(
+            lambda: (*_check_answers(file, request, questions, answers), file_digest(answers))
+        )
+        new = self._new(caller, request, stored_set, models, count, content=digest)
+        return pb.SubmitResponse(evaluation=await self._accept(caller, stored_set, new, answers))
+
+    async def start_run(self, caller: Caller, request: pb.StartRunRequest) -> pb.StartRunResponse:
+        caller.require_admin()
+        stored_set = await self.store.read(lambda connection: set_named(connection, request.question_set))
+        models = [model.name for model in self.settings.models(list(request.models))]
+        total = len(models) * stored_set.questions
+        new = self._new(caller, request, stored_set, models, total, content=json.dumps(list(request.models)))
+        return pb.StartRunResponse(evaluation=await self._accept(caller, stored_set, new))
+
+    def _new(
+        self,
+        caller: Caller,
+        request: pb.SubmitRequest | pb.StartRunRequest,
+        stored_set: StoredSet,
+        models: list[str],
+        total: int,
+        content: str,
+    ) -> StoredEvaluation:
+        return StoredEvaluation(
+            set_id=stored_set.id,
+            kind=Kind.SUBMISSION if isinstance(request, pb.SubmitRequest) else Kind.RUN,
+            owner=caller.id,
+            retry_key=_digest(request.retry_key) if request.retry_key else None,
+            fingerprint=_digest(f"{request.publish} {content}"),
+            models=models,
+            # Whatever performs it scores as this server does.
+            window_aggregation=self.scorer.window_aggregation,
+            math_match=self.scorer.math_match,
+            published=request.publish,
+            total=total,
+        )
+
+    async def _accept(
+        self, caller: Caller, stored_set: StoredSet, new: StoredEvaluation, answers: Path | None = None
+    ) -> pb.Evaluation:
+        def accept(connection: sa.Connection) -> pb.Evaluation:
+            # Under the set's lock, requests take turns across all orchestrators.
+            if set_named(connection, stored_set.name, lock=True).id != stored_set.id:
+                raise ConflictError(f"{stored_set.name} has just been replaced; send the request again")
+            if earlier := _retried(connection, new):
+                return described_evaluation(connection, caller, earlier)
+            if not caller.admin:
+                _check_quota(connection, new, self.settings.daily_submissions)
+            connection.execute(evaluations.insert().values(asdict(replace(new, created_at=time.time()))))
+            if answers:
+                input_folder(new.set_id, new.id).put(connection, answers)
+            return described_evaluation(connection, caller, new.id)
+
+        accepted = await self.store.write(accept)
+        self.on_accepted()
+        return accepted
+
+
+def _check_answers(
+    file: InputFile, request: pb.SubmitRequest, question_file: Path, into: Path
+) -> tuple[list[str], int]:
+    questions = checked_files.load_questions(question_file)
+    problems = Problems()
+    with AnswerSheet() as answers:
+        read_answers(file, questions, answers, problems)
+        problems.raise_if_any()
+        names = model_names(answers.models, request.model.strip(), file.name, request.question_set)
+        return list(names.values()), checked_files.save_answers(into, questions, answers, names)
+
+
+def _retried(connection: sa.Connection, new: StoredEvaluation) -> str | None:
+    if new.retry_key is None:
+        return None
+    query = sa.select(evaluations.c.id, evaluations.c.fingerprint)
+    earlier = connection.execute(
+        query.where(_same_owner(new), evaluations.c.retry_key == new.retry_key)
+    ).first()
+    if earlier and earlier.fingerprint != new.fingerprint:
+        raise ConflictError(f"the retry key belongs to a different request ({earlier.id}); use a new key")
+    return earlier.id if earlier else None
+
+
+def _check_quota(connection: sa.Connection, new: StoredEvaluation, quota: int) -> None:
+    """Each model of each accepted submission counts, however the submission ended."""
+    if len(new.models) > quota:
+        raise OverloadedError(
+            f"the file has {len(new.models)} models and the daily quota is {quota}; submit fewer at a time"
+        )
+    now = time.time()
+    recent = sa.select(evaluations.c.created_at, evaluations.c.models).where(
+        _same_owner(new),
+        evaluations.c.rescored_from.is_(None),
+        evaluations.c.kind == Kind.SUBMISSION,
+        evaluations.c.created_at > now - _DAY,
+    )
+    used = len(new.models)
+    for created_at, models in connection.execute(recent.order_by(evaluations.c.created_at.desc())).all():
+        used += len(models)
+        if used > quota:
+            seconds = math.ceil(created_at + _DAY - now)
+            hours, minutes = divmod(math.ceil(seconds / 60), 60)
+            raise OverloadedError(
+                f"this would pass the daily quota of {quota} submissions to this question set; "
+                f"try again in {hours} h {minutes} min",
+                retry_after=seconds,
+            )
+
+
+def _same_owner(new: StoredEvaluation) -> sa.ColumnElement[bool]:
+    return (evaluations.c.set_id == new.set_id) & (evaluations.c.owner == new.owner)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,51 @@
+"""Performs evaluations inside the server's own process."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from gscore_orchestrator.server.evaluations.launcher import Launch
+from gscore_orchestrator.server.evaluations.records import Kind
+
+logger = logging.getLogger(__name__)
+
+
+class LocalLauncher:
+    def __init__(self, perform: Callable[[str], Awaitable[None]]) -> None:
+        self._perform = perform
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+
+    async def launch(self, evaluation_id: str, kind: Kind) -> None:
+        if evaluation_id not in self._tasks:
+            task = asyncio.create_task(self._perform_logged(evaluation_id), context=contextvars.Context())
+            self._tasks[evaluation_id] = task
+            task.add_done_callback(lambda _: self._tasks.pop(evaluation_id))
+
+    async def find(self, evaluation_id: str) -> Launch | None:
+        return Launch() if evaluation_id in self._tasks else None
+
+    async def cancel(self, evaluation_id: str) -> None:
+        if task := self._tasks.get(evaluation_id):
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.cancel, list(self._tasks)))
+
+    async def _perform_logged(self, evaluation_id: str) -> None:
+        try:
+            await self._perform(evaluation_id)
+        except Exception:
+            logger.exception("evaluation %s was interrupted, and will be launched again", evaluation_id)
+
+
+@asynccontextmanager
+async def open_local_launcher(perform: Callable[[str], Awaitable[None]]) -> AsyncIterator[LocalLauncher]:
+    """Leaving stops the work, which stays in the store for the next start."""
+    launcher = LocalLauncher(perform)
+    try:
+        yield launcher
+    finally:
+        await launcher.close()

@@ -1,0 +1,159 @@
+"""Registers, lists, hands out and deletes question sets."""
+
+import asyncio
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from gscore.auth import Caller
+from gscore.errors import ConflictError, InvalidInputError, PermissionDeniedError
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.files.question_file import read_questions
+from gscore_orchestrator.files.submission import write_official_csv, write_official_xlsx
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.records import Question, questions_hash
+from gscore_orchestrator.scores.marking import check_references
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.evaluations import checked_files
+from gscore_orchestrator.server.evaluations.disclosure import (
+    FEWEST_QUESTIONS,
+    View,
+    described_set,
+    with_rough_length,
+)
+from gscore_orchestrator.server.evaluations.files import Download, Folder
+from gscore_orchestrator.server.evaluations.records import UNFINISHED, Kind, StoredSet, set_named
+from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
+from gscore_orchestrator.server.evaluations.uploads import Uploads, scratch_folder
+from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.replies import ReplyStore
+
+_FOR_CALLERS = "questions.csv"
+_WORKBOOK = "questions.xlsx"
+_AS_REGISTERED = "registered"
+
+
+class QuestionSets:
+    def __init__(self, store: Store, scorer: ServiceScorer, uploads: Uploads) -> None:
+        self._store = store
+        self._scorer = scorer
+        self._uploads = uploads
+
+    async def register(
+        self, caller: Caller, request: pb.RegisterQuestionSetRequest, file: InputFile
+    ) -> pb.RegisterQuestionSetResponse:
+        caller.require_admin()
+        if not re.fullmatch(r"\w[\w.-]{0,63}", request.name):
+            raise InvalidInputError("a set's name is up to 64 letters, digits, dots, hyphens and underscores")
+        problems = Problems()
+        questions = await self._uploads.read(lambda: read_questions([file], problems))
+        scorer = replace(self._scorer, cache_scope="registering")
+        questions = await check_references(
+            scorer, questions, problems, skip_unusable=request.skip_unusable_references
+        )
+        problems.raise_if_any()
+        new = await self._uploads.read(lambda: _prepare(request, file, questions))
+
+        def insert(connection: sa.Connection) -> None:
+            connection.execute(question_sets.insert().values(asdict(new)))
+            folder = Folder(new.id)
+            folder.put(connection, file.path, _AS_REGISTERED)
+            folder.put(connection, file.path.with_name(_FOR_CALLERS))
+            folder.put(connection, file.path.with_name(checked_files.QUESTIONS))
+
+        try:
+            await self._store.write(insert)
+        except sa.exc.IntegrityError:
+            old = await self._store.read(lambda connection: set_named(connection, new.name))
+            if (old.fingerprint, old.hidden) != (new.fingerprint, new.hidden):
+                raise ConflictError(
+                    f"another question set is called {new.name}; choose a new name, or delete that set"
+                ) from None
+            new = old
+        return pb.RegisterQuestionSetResponse(question_set=described_set(new))
+
+    async def list(self) -> pb.ListQuestionSetsResponse:
+        query = sa.select(question_sets).order_by(question_sets.c.created_at.desc())
+        rows = await self._store.read(lambda connection: connection.execute(query).mappings().all())
+        return pb.ListQuestionSetsResponse(question_sets=(described_set(StoredSet(**row)) for row in rows))
+
+    async def download(self, caller: Caller, request: pb.DownloadQuestionsRequest) -> Download:
+        stored = await self._store.read(lambda connection: set_named(connection, request.name))
+        if request.format not in ("", "csv", "xlsx") or (request.format and request.references):
+            raise InvalidInputError("format must be csv or xlsx; the registered file comes only as it is")
+        if request.format == "xlsx":
+            await self._keep_workbook(stored)
+            return Download(f"{stored.name}.xlsx", Folder(stored.id).read(self._store, _WORKBOOK))
+        if not request.references:
+            return Download(f"{stored.name}.csv", Folder(stored.id).read(self._store, _FOR_CALLERS))
+        if not View(caller, stored).sees_references:
+            raise PermissionDeniedError("the references of a hidden set need an admin's token")
+        return Download(stored.file_name, Folder(stored.id).read(self._store, _AS_REGISTERED))
+
+    async def _keep_workbook(self, stored: StoredSet) -> None:
+        """It is written when first asked for."""
+        folder = Folder(stored.id)
+        if _WORKBOOK in await self._store.read(folder.names):
+            return
+        questions = await stored_questions(self._store, stored.id)
+        # Two first requests may meet, and either's file will do.
+        with scratch_folder() as scratch, suppress(sa.exc.IntegrityError):
+            path = Path(scratch) / _WORKBOOK
+            await self._uploads.read(lambda: write_official_xlsx(path, questions))
+            await self._store.write(lambda connection: folder.put(connection, path))
+
+    async def delete(self, caller: Caller, name: str) -> pb.DeleteQuestionSetResponse:
+        caller.require_admin()
+
+        def delete(connection: sa.Connection) -> tuple[str, ...]:
+            stored = set_named(connection, name, lock=True)
+            own = sa.select(evaluations.c.id).where(evaluations.c.set_id == stored.id)
+            if connection.scalar(own.where(evaluations.c.state.in_(UNFINISHED))):
+                raise ConflictError(f"{name} has unfinished evaluations; cancel them first")
+            runs = tuple(connection.scalars(own.where(evaluations.c.kind == Kind.RUN)))
+            connection.execute(question_sets.delete().where(question_sets.c.id == stored.id))
+            return runs
+
+        for run_id in await self._store.write(delete):
+            await ReplyStore(self._store, run_id).forget()
+        return pb.DeleteQuestionSetResponse()
+
+
+async def stored_questions(store: Store, set_id: str) -> list[Question]:
+    with scratch_folder() as scratch:
+        file = await Folder(set_id).copy(store, checked_files.QUESTIONS, Path(scratch))
+        return await asyncio.to_thread(checked_files.load_questions, file)
+
+
+def _prepare(request: pb.RegisterQuestionSetRequest, file: InputFile, questions: list[Question]) -> StoredSet:
+    """Writes the set's files beside the upload."""
+    referenced = sum(question.has_reference for question in questions)
+    if not request.open:
+        if 0 < referenced < FEWEST_QUESTIONS:
+            raise InvalidInputError(
+                f"a hidden set needs at least {FEWEST_QUESTIONS} questions with references, or its overall "
+                "score would be that of one question; add some, or register it as open"
+            )
+        questions = [with_rough_length(question) for question in questions]
+    checked_files.save_questions(file.path.with_name(checked_files.QUESTIONS), questions)
+    with file.path.with_name(_FOR_CALLERS).open("w", encoding="utf-8", newline="") as csv:
+        write_official_csv(csv, questions)
+    return StoredSet(
+        name=request.name,
+        hidden=not request.open,
+        fingerprint=questions_hash(questions) + file_digest(file.path.with_name(_FOR_CALLERS)),
+        file_name=file.name,
+        questions=len(questions),
+        subjects=len({question.subject for question in questions}),
+        referenced=referenced,
+    )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

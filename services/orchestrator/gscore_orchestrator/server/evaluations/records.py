@@ -1,0 +1,122 @@
+"""Question sets and evaluations as the store holds them."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from gscore.errors import NotFoundError
+from gscore_orchestrator.problems import quoted
+from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
+
+
+class Kind(StrEnum):
+    SUBMISSION = "submission"
+    RUN = "run"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.QUEUED, State.RUNNING)
+
+
+def new_id() -> str:
+    return secrets.token_hex(10)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredSet:
+    id: str = field(default_factory=new_id)
+    name: str
+    hidden: bool
+    fingerprint: str
+    file_name: str
+    questions: int
+    subjects: int
+    referenced: int
+    created_at: float = field(default_factory=time.time)
+
+    @property
+    def cache_scope(self) -> str:
+        """A cached text is scored faster, so a shared cache would confirm a guess at a reference."""
+        return f"set:{self.id}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredEvaluation:
+    id: str = field(default_factory=new_id)
+    set_id: str
+    kind: str
+    owner: str
+    retry_key: str | None
+    fingerprint: str
+    """Of the request, to tell a retry from another use of its key."""
+    models: list[str]
+    window_aggregation: str
+    math_match: str
+    published: bool
+    state: str = State.QUEUED
+    done: int = 0
+    total: int
+    error: str = ""
+    signature: str = ""
+    created_at: float = field(default_factory=time.time)
+    finished_at: float | None = None
+    performer: str | None = None
+    lease_until: float | None = None
+    crashes: int = 0
+    rescored_from: str | None = None
+    """The evaluation that first got these answers."""
+
+    @property
+    def origin(self) -> str:
+        return self.rescored_from or self.id
+
+
+ORIGIN = sa.func.coalesce(evaluations.c.rescored_from, evaluations.c.id)
+"""What an evaluation and its rescorings have in common."""
+
+
+def equals(column: sa.Column[str], given: str) -> sa.ColumnElement[bool]:
+    """No stored name is unprintable, and PostgreSQL would fail on a NUL."""
+    return column == given if given.isprintable() else sa.false()
+
+
+def set_named(connection: sa.Connection, name: str, *, lock: bool = False) -> StoredSet:
+    query = sa.select(question_sets).where(equals(question_sets.c.name, name))
+    row = connection.execute(query.with_for_update() if lock else query).mappings().first()
+    if row is None:
+        raise NotFoundError(f"there is no question set {quoted(name)}")
+    return StoredSet(**row)
+
+
+def no_evaluation(evaluation_id: str) -> NotFoundError:
+    return NotFoundError(f"there is no evaluation {quoted(evaluation_id)}")
+
+
+def evaluation_with_set(connection: sa.Connection, evaluation_id: str) -> tuple[StoredEvaluation, StoredSet]:
+    query = sa.select(evaluations, question_sets).join(question_sets)
+    row = connection.execute(query.where(equals(evaluations.c.id, evaluation_id))).first()
+    if row is None:
+        raise no_evaluation(evaluation_id)
+    return (
+        StoredEvaluation(**{column.name: row._mapping[column] for column in evaluations.c}),
+        StoredSet(**{column.name: row._mapping[column] for column in question_sets.c}),
+    )
+
+
+def finish(
+    connection: sa.Connection, which: sa.ColumnElement[bool], state: State, error: str = "", **values: object
+) -> bool:
+    """Whether the evaluation was still unfinished. Of several who try, only the first decides its end."""
+    update = evaluations.update().where(which, evaluations.c.state.in_(UNFINISHED))
+    ended = {"state": state, "error": error.replace("\0", ""), "finished_at": time.time(), **values}
+    return bool(connection.execute(update.values(ended)).rowcount)

@@ -1,0 +1,85 @@
+"""Has stored answers scored again. Each rescoring is a new evaluation, so the earlier scores stay."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from gscore.auth import Caller
+from gscore.errors import ConflictError, InvalidInputError
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.scores.marking import describe_scorer
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.evaluations.disclosure import View
+from gscore_orchestrator.server.evaluations.question_sets import stored_questions
+from gscore_orchestrator.server.evaluations.records import (
+    ORIGIN,
+    UNFINISHED,
+    State,
+    StoredEvaluation,
+    StoredSet,
+    evaluation_with_set,
+    set_named,
+)
+from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.store.database import Store
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    store: Store
+    scorer: ServiceScorer
+    on_accepted: Callable[[], None]
+
+    async def start(self, caller: Caller, request: pb.RescoreRequest) -> pb.RescoreResponse:
+        """Harmless to repeat: it skips what is being rescored or has the present signature."""
+        caller.require_admin()
+        stored_set, chosen = await self.store.read(lambda connection: _chosen(connection, request))
+        present = await describe_scorer(self.scorer, await stored_questions(self.store, stored_set.id))
+
+        def accept(connection: sa.Connection) -> list[StoredEvaluation]:
+            set_named(connection, stored_set.name, lock=True)
+            query = sa.select(evaluations).where(chosen).order_by(evaluations.c.created_at)
+            rows = [StoredEvaluation(**row) for row in connection.execute(query).mappings()]
+            under_way = [each for each in rows if each.rescored_from and each.state in UNFINISHED]
+            settled = {each.origin for each in under_way}
+            settled |= {each.origin for each in rows if each.signature == present.signature}
+            for each in rows:
+                if each.state == State.DONE and not each.rescored_from and each.id not in settled:
+                    under_way.append(self._rescoring_of(each))
+                    connection.execute(evaluations.insert().values(asdict(under_way[-1])))
+            return under_way
+
+        accepted = await self.store.write(accept)
+        self.on_accepted()
+        return pb.RescoreResponse(evaluations=map(View(caller, stored_set).evaluation, accepted))
+
+    def _rescoring_of(self, first: StoredEvaluation) -> StoredEvaluation:
+        return StoredEvaluation(
+            rescored_from=first.id,
+            set_id=first.set_id,
+            kind=first.kind,
+            owner=first.owner,
+            created_at=first.created_at,
+            published=first.published,
+            models=first.models,
+            total=first.total,
+            retry_key=None,
+            fingerprint="",
+            window_aggregation=self.scorer.window_aggregation,
+            math_match=self.scorer.math_match,
+        )
+
+
+def _chosen(
+    connection: sa.Connection, request: pb.RescoreRequest
+) -> tuple[StoredSet, sa.ColumnElement[bool]]:
+    if bool(request.id) == bool(request.question_set):
+        raise InvalidInputError("name either a question set or one evaluation's id")
+    if request.question_set:
+        stored_set = set_named(connection, request.question_set)
+        return stored_set, evaluations.c.set_id == stored_set.id
+    stored, stored_set = evaluation_with_set(connection, request.id)
+    if stored.state != State.DONE and not stored.rescored_from:
+        raise ConflictError(f"the evaluation is {stored.state}, so it has no result to score again")
+    return stored_set, ORIGIN.in_([stored.origin])

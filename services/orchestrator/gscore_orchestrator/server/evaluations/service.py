@@ -1,0 +1,77 @@
+"""The evaluation API apart from its transport, with the work that goes on behind it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.server.evaluations.intake import Intake
+from gscore_orchestrator.server.evaluations.launcher import Launcher
+from gscore_orchestrator.server.evaluations.leaderboard import Leaderboard
+from gscore_orchestrator.server.evaluations.local_launcher import open_local_launcher
+from gscore_orchestrator.server.evaluations.performer import perform
+from gscore_orchestrator.server.evaluations.question_sets import QuestionSets
+from gscore_orchestrator.server.evaluations.rescoring import Rescoring
+from gscore_orchestrator.server.evaluations.sessions import Sessions
+from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+from gscore_orchestrator.server.evaluations.supervisor import Supervisor
+from gscore_orchestrator.server.evaluations.tracking import Tracking
+from gscore_orchestrator.server.evaluations.uploads import Uploads
+from gscore_orchestrator.store.database import Store, open_store
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class EvaluationApi:
+    uploads: Uploads
+    sets: QuestionSets
+    intake: Intake
+    tracking: Tracking
+    leaderboard: Leaderboard
+    rescoring: Rescoring
+    sessions: Sessions
+
+
+@asynccontextmanager
+async def open_evaluations(
+    scorer: ServiceScorer, settings: EvaluationSettings
+) -> AsyncIterator[EvaluationApi]:
+    """Takes up whatever the store holds unfinished."""
+    if settings.models_config:
+        settings.models([])  # A mistake in the file should not wait for tonight's run.
+    async with (
+        open_store(settings.store_location()) as store,
+        _open_launcher(store, scorer, settings) as launcher,
+    ):
+        logger.info("store: %s", store.location)
+        supervisor = Supervisor(store, launcher, settings.active_evaluations)
+        uploads = Uploads(settings.max_upload_megabytes)
+        supervising = asyncio.create_task(supervisor.run())
+        try:
+            yield EvaluationApi(
+                uploads,
+                QuestionSets(store, scorer, uploads),
+                Intake(store, scorer, uploads, settings, supervisor.wake),
+                Tracking(store, supervisor.cancel),
+                Leaderboard(store),
+                Rescoring(store, scorer, supervisor.wake),
+                Sessions(store),
+            )
+        finally:
+            supervising.cancel()
+            await asyncio.wait([supervising])
+
+
+def _open_launcher(
+    store: Store, scorer: ServiceScorer, settings: EvaluationSettings
+) -> AbstractAsyncContextManager[Launcher]:
+    if settings.launcher == "kubernetes":
+        # Its client takes a second to import.
+        from gscore_orchestrator.server.evaluations.kubernetes_launcher import open_kubernetes_launcher
+
+        return open_kubernetes_launcher()
+    return open_local_launcher(partial(perform, store, scorer, settings))

@@ -1,0 +1,66 @@
+"""Receives uploaded files onto disk, within limits."""
+
+import asyncio
+import tempfile
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from gscore.auth import Caller
+from gscore.errors import DeadlineExceededError, TooLargeError
+from gscore_orchestrator.files.tables import MAX_NAME_CHARS, InputFile
+from gscore_orchestrator.server.api.admission import Slots
+
+T = TypeVar("T")
+
+UPLOADS_AT_ONCE = 8
+UPLOAD_SECONDS = 600
+# Reading a file takes several times its size in memory.
+_READ_AT_ONCE = 2
+
+
+class Uploads:
+    def __init__(self, max_megabytes: int) -> None:
+        self.max_bytes = max_megabytes * 2**20
+        self._slots: dict[str, Slots] = defaultdict(lambda: Slots(UPLOADS_AT_ONCE, "uploads of one caller"))
+        self._readers = ThreadPoolExecutor(_READ_AT_ONCE, "upload")
+
+    @asynccontextmanager
+    async def workspace(self, caller: Caller) -> AsyncIterator[Path]:
+        """A scratch folder for one upload."""
+        with self._slots[caller.id].holding(), scratch_folder() as folder:
+            yield Path(folder)
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise TooLargeError(f"the upload is over the limit of {self.max_bytes >> 20} MiB")
+
+    @asynccontextmanager
+    async def arriving(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(UPLOAD_SECONDS):
+                yield
+        except TimeoutError:
+            raise DeadlineExceededError(f"the upload did not arrive within {UPLOAD_SECONDS} s") from None
+
+    async def save(self, workspace: Path, name: str, pieces: AsyncIterator[bytes]) -> InputFile:
+        """The name is the caller's: it appears in messages and never in a path."""
+        path = workspace / "upload"
+        with path.open("wb") as file:
+            async for data in pieces:
+                self.check_size(file.tell() + len(data))
+                file.write(data)
+        plain = "".join(filter(str.isprintable, PureWindowsPath(name[-MAX_NAME_CHARS:]).name))
+        return InputFile(path, plain or "upload")
+
+    async def read(self, work: Callable[[], T]) -> T:
+        """Runs work that parses a file. Cancelling does not make room for more than the limit."""
+        return await asyncio.get_running_loop().run_in_executor(self._readers, work)
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    # After a cancellation, a thread may still be writing there.
+    return tempfile.TemporaryDirectory(prefix="gscore-", ignore_cleanup_errors=True)

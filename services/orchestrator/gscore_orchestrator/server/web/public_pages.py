@@ -1,0 +1,71 @@
+"""The pages that need no token: signing in and out, the API's reference, the style sheet and errors."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+
+from gscore.auth import Tokens
+from gscore.errors import GscoreError, UnauthenticatedError
+from gscore.status import status_of
+from gscore_orchestrator.outputs.pages.environment import STYLE, static_text
+from gscore_orchestrator.server.api.http.bodies import read_fields
+from gscore_orchestrator.server.api.http.guard import SESSION_COOKIE
+from gscore_orchestrator.server.evaluations.sessions import Sessions
+from gscore_orchestrator.server.web.rendering import PACKAGE, go_to, render
+
+PATHS = ("/sign-in", "/sign-out", "/docs", "/style.css")
+
+_STYLE = str(STYLE + static_text(PACKAGE, "web.css"))
+_OWN_PAGE = re.compile(r"/(?!/)[\w/%.~?=&+-]*", re.ASCII)
+
+
+def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
+    router = APIRouter()
+
+    async def end_session(request: Request) -> None:
+        if key := request.cookies.get(SESSION_COOKIE):
+            await sessions.end(key)
+
+    @router.get("/sign-in")
+    async def sign_in_form(request: Request) -> Response:
+        return render(request, "sign_in.html", then="/", refused=False)
+
+    @router.post("/sign-in")
+    async def sign_in(request: Request) -> Response:
+        form = await read_fields(request)
+        token = form.get("token", "").strip()
+        then = form["then"] if _OWN_PAGE.fullmatch(form.get("then", "")) else "/"
+        try:
+            key = await sessions.begin(tokens, token)
+        except UnauthenticatedError:
+            return render(request, "sign_in.html", 401, then=then, refused=True)
+        await end_session(request)
+        response = go_to(then)
+        # Behind a proxy that ends TLS, only the browser's own Origin tells that it speaks HTTPS.
+        secure = request.headers.get("origin", request.url.scheme).startswith("https")
+        response.set_cookie(SESSION_COOKIE, key, httponly=True, secure=secure)
+        return response
+
+    @router.post("/sign-out")
+    async def sign_out(request: Request) -> Response:
+        await end_session(request)
+        response = go_to("/")
+        response.delete_cookie(SESSION_COOKIE)
+        return response
+
+    @router.get("/docs")
+    async def api_reference(request: Request) -> Response:
+        return render(request, "api.html", paths=request.app.openapi()["paths"])
+
+    @router.get("/style.css")
+    async def style() -> Response:
+        return Response(_STYLE, media_type="text/css")
+
+    return router
+
+
+def error_page(request: Request, error: GscoreError) -> Response:
+    status = status_of(error).http
+    if isinstance(error, UnauthenticatedError):
+        return render(request, "sign_in.html", status, then="", refused=False)
+    return render(request, "error.html", status, code=status, message=str(error))

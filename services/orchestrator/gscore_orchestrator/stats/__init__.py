@@ -1,0 +1,1 @@
+"""Averages, intervals, the paired test, the gate and agreement. No files and no HTML."""

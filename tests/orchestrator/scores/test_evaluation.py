@@ -1,0 +1,70 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.records import Answer, Question, QuestionType, Status, questions_hash
+from gscore_orchestrator.scores.marking import Evaluation, check_references, evaluate
+from gscore_orchestrator.sheet import AnswerSheet
+
+
+def sums(count):
+    return [
+        Question(
+            type=QuestionType.ARITHMETIC, id=str(n), text=f"{n}+0=", final_answer=str(n), origin=f"q, row {n}"
+        )
+        for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "with_reference", "without"),
+    [
+        (Status.SCORED, (Status.SCORED, 1), (Status.NO_REFERENCE, None)),
+        (Status.TRUNCATED, (Status.TRUNCATED, 1), (Status.TRUNCATED, None)),
+        (Status.REFUSED, (Status.REFUSED, 0), (Status.REFUSED, None)),
+        (Status.FAILED, (Status.FAILED, 0), (Status.FAILED, None)),
+        (None, (Status.MISSING, 0), (Status.MISSING, None)),
+    ],
+)
+async def test_statuses(scorer, given, with_reference, without):
+    questions = [sums(2)[0], replace(sums(2)[1], final_answer="")]
+    with AnswerSheet(["m"]) as sheet:
+        for question in questions if given else ():
+            sheet.put("m", question.key, Answer(question.id, given))
+        result = await evaluate(scorer, questions, sheet)
+    assert [(row.status, row.score.gscore) for row in result.rows["m"]] == [with_reference, without]
+    assert result.complete is (given not in (None, Status.FAILED))
+
+
+async def test_answers_that_arrive_out_of_order_land_on_their_rows(scorer):
+    questions = sums(300)
+    progress = []
+    with AnswerSheet(["even", "odd"]) as sheet:
+        sheet.put("even", questions[0].key, Answer("0"))
+        evaluation = Evaluation(scorer, questions, sheet, progress.append)
+        running = asyncio.create_task(evaluation.run())
+        evaluation.add("odd", questions[0], Answer("1"))
+        for number in range(299, 0, -1):
+            evaluation.add("even", questions[number], Answer(str(number & ~1)))
+            evaluation.add("odd", questions[number], Answer(str(number | 1)))
+            await asyncio.sleep(0)
+        evaluation.close()
+        result = await running
+    assert [row.score.gscore for row in result.rows["even"]] == [1, 0] * 150
+    assert [row.score.gscore for row in result.rows["odd"]] == [0, 1] * 150
+    assert len(progress) == 600
+    assert result.signature == f"gscore:2|match:equivalent|judge:2|questions:{questions_hash(questions)}"
+
+
+async def test_a_reference_without_a_final_answer_is_named_by_row(scorer):
+    questions = sums(3)
+    questions[1] = replace(
+        questions[1], type=QuestionType.SOLVE, final_answer="", reference="先移项。再想一想。"
+    )
+    problems = Problems()
+    await check_references(scorer, questions, problems)
+    with pytest.raises(InvalidInputError, match=r"^q, row 1: .*final answer"):
+        problems.raise_if_any()
