@@ -6,6 +6,8 @@ from gscore.errors import InvalidInputError
 
 MAX_TEXT_CHARS = 500_000
 MAX_BATCH_ITEMS = 1_000
+MAX_REFERENCES = 20
+MAX_SAMPLES = 1_024
 # Room for one item whose every field is at the text limit.
 MAX_MESSAGE_BYTES = 16 * 2**20
 MAX_CALLS = 2_000

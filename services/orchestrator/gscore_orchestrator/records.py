@@ -71,7 +71,13 @@ class Question:
     prompt: str = ""
     """The file's own prompt, if it has one."""
     reference: str = ""
+    other_references: tuple[str, ...] = ()
+    """An answer gets its best score among these and `reference`."""
     final_answer: str = ""
+    """It holds for every reference."""
+    key_points: tuple[str, ...] = ()
+    """What a judge model marks against, if the file says."""
+    tags: tuple[str, ...] = ()
     subject_as_written: str = field(default="", compare=False)
     """The subject's raw cell, which prompts and submissions repeat."""
     origin: str = field(default="", compare=False)
@@ -84,6 +90,10 @@ class Question:
     @property
     def has_reference(self) -> bool:
         return bool(self.reference or (self.final_answer and not self.type.is_text))
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return self.reference, *self.other_references
 
     @property
     def asked_length(self) -> int | None:
@@ -113,13 +123,17 @@ class Answer:
     """As the model gave it, with any reasoning."""
     status: Status = Status.SCORED
     human_score: float | None = None
+    sample: int = 0
+    reasoning: str = ""
+    """What the API sent beside the text. It is shown, and never scored."""
 
 
 def questions_hash(questions: Iterable[Question]) -> str:
     """Identifies a question set, whatever the order of its rows and the format of its file."""
 
     def identity(question: Question) -> str:
-        texts = (question.text, question.prompt, question.reference, question.final_answer)
+        texts: tuple[str, ...] = (question.text, question.prompt, question.reference, question.final_answer)
+        texts += question.other_references
         return json.dumps([*question.key, question.category, *(text.strip() for text in texts)])
 
     digests = sorted(hashlib.sha256(identity(question).encode()).digest() for question in questions)

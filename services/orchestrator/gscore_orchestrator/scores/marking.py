@@ -31,7 +31,9 @@ async def check_references(
     unusable = {each.key: score.error for each, score in zip(maths, scores, strict=True) if score.error}
     if skip_unusable:
         return [
-            replace(each, reference="", final_answer="") if each.key in unusable else each
+            replace(each, reference="", other_references=(), final_answer="")
+            if each.key in unusable
+            else each
             for each in questions
         ]
     for question in maths:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from gscore_orchestrator.records import Answer, Question, QuestionType, Status
+from pydantic import TypeAdapter
+
+from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.sheet import AnswerSheet
 
 # The names carry the format's version.
@@ -21,7 +23,7 @@ def save_questions(path: Path, questions: Sequence[Question]) -> None:
 
 def load_questions(path: Path) -> list[Question]:
     with path.open(encoding="utf-8") as file:
-        return [Question(**row | {"type": QuestionType(row["type"])}) for row in map(json.loads, file)]
+        return list(map(TypeAdapter(Question).validate_json, file))
 
 
 def save_answers(
