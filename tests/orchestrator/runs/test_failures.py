@@ -10,8 +10,8 @@ from prometheus_client import REGISTRY
 
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.files.prompts import prompt_for
+from gscore_orchestrator.models import rate_limits, throttle
 from gscore_orchestrator.models.config import ModelConfig
-from gscore_orchestrator.runs import rate_limits, throttle
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.store.replies import ReplyStore
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms

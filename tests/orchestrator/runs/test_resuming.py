@@ -11,6 +11,7 @@ from gscore.errors import ConflictError, UnavailableError
 from gscore_orchestrator.files.prompts import prompt_for
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.runs.run import execute_run
+from gscore_orchestrator.scores import marking
 from gscore_orchestrator.store.database import open_store
 from gscore_orchestrator.store.replies import replies
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms
@@ -201,7 +202,7 @@ async def test_a_scorer_that_is_down_at_the_start_costs_no_call(store, api, scor
 
 
 async def test_a_scorer_that_dies_stops_no_call_and_loses_no_answer(store, api, scorer, monkeypatch):
-    monkeypatch.setattr(evaluation, "OUTAGE_SECONDS", 0)
+    monkeypatch.setattr(marking, "OUTAGE_SECONDS", 0)
     questions, submitted = terms(40, "参考"), []
     dying = Outage(scorer, lambda: len(api.requests) > 5)
     with pytest.raises(UnavailableError):
@@ -219,7 +220,7 @@ async def test_a_scorer_that_dies_stops_no_call_and_loses_no_answer(store, api, 
 
 
 async def test_a_scorer_that_comes_back_before_the_end_still_gives_a_result(store, api, scorer, monkeypatch):
-    monkeypatch.setattr(evaluation, "OUTAGE_SECONDS", 0)
+    monkeypatch.setattr(marking, "OUTAGE_SECONDS", 0)
     flaky = Outage(scorer, lambda: api.requests and not flaky.failures)
     ran = await run(store, terms(10, "参考"), model_at(api, concurrency=1), scorer=flaky)
     assert (flaky.failures, ran.counts(), ran.progress[-1].scored) == (1, {"scored": 10}, 10)
