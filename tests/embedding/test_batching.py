@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from prometheus_client import REGISTRY
 
 from gscore.errors import OverloadedError
-from gscore_embedding.admission import Admission
+from gscore_embedding.admission import TextQueue
 from gscore_embedding.batcher import open_batcher
 from gscore_embedding.lanes import Lanes, lanes_for
 from gscore_embedding.window_queue import WindowQueue, Work
@@ -180,7 +180,7 @@ async def test_each_lane_keeps_its_own_thread_limit():
 
 
 def test_a_queue_full_for_bulk_work_still_admits_small_requests():
-    admission = Admission(1024)
+    admission = TextQueue(1024)
     with admission.hold(10**9), admission.hold(384):
         with pytest.raises(OverloadedError), admission.hold(100):
             pass

@@ -7,22 +7,22 @@ import grpc
 from gscore import errors
 
 
-class Status(NamedTuple):
+class StatusCodes(NamedTuple):
     grpc: grpc.StatusCode
     http: int
 
 
-_STATUSES: dict[type[errors.GscoreError], Status] = {
-    errors.TooLargeError: Status(grpc.StatusCode.INVALID_ARGUMENT, 413),
-    errors.InvalidInputError: Status(grpc.StatusCode.INVALID_ARGUMENT, 400),
-    errors.NotFoundError: Status(grpc.StatusCode.NOT_FOUND, 404),
-    errors.ConflictError: Status(grpc.StatusCode.FAILED_PRECONDITION, 409),
-    errors.UnauthenticatedError: Status(grpc.StatusCode.UNAUTHENTICATED, 401),
-    errors.PermissionDeniedError: Status(grpc.StatusCode.PERMISSION_DENIED, 403),
-    errors.OverloadedError: Status(grpc.StatusCode.RESOURCE_EXHAUSTED, 429),
-    errors.UnavailableError: Status(grpc.StatusCode.UNAVAILABLE, 503),
-    errors.DeadlineExceededError: Status(grpc.StatusCode.DEADLINE_EXCEEDED, 504),
-    errors.GscoreError: Status(grpc.StatusCode.INTERNAL, 500),
+_STATUSES: dict[type[errors.GscoreError], StatusCodes] = {
+    errors.TooLargeError: StatusCodes(grpc.StatusCode.INVALID_ARGUMENT, 413),
+    errors.InvalidInputError: StatusCodes(grpc.StatusCode.INVALID_ARGUMENT, 400),
+    errors.NotFoundError: StatusCodes(grpc.StatusCode.NOT_FOUND, 404),
+    errors.ConflictError: StatusCodes(grpc.StatusCode.FAILED_PRECONDITION, 409),
+    errors.UnauthenticatedError: StatusCodes(grpc.StatusCode.UNAUTHENTICATED, 401),
+    errors.PermissionDeniedError: StatusCodes(grpc.StatusCode.PERMISSION_DENIED, 403),
+    errors.OverloadedError: StatusCodes(grpc.StatusCode.RESOURCE_EXHAUSTED, 429),
+    errors.UnavailableError: StatusCodes(grpc.StatusCode.UNAVAILABLE, 503),
+    errors.DeadlineExceededError: StatusCodes(grpc.StatusCode.DEADLINE_EXCEEDED, 504),
+    errors.GscoreError: StatusCodes(grpc.StatusCode.INTERNAL, 500),
 }
 # Where two errors share a gRPC code, the later one stands for it.
 _ERRORS = {status.grpc: error for error, status in _STATUSES.items()}
@@ -30,7 +30,7 @@ _ERRORS = {status.grpc: error for error, status in _STATUSES.items()}
 _ERRORS[grpc.StatusCode.CANCELLED] = errors.UnavailableError
 
 
-def status_of(error: errors.GscoreError) -> Status:
+def status_of(error: errors.GscoreError) -> StatusCodes:
     return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
 
 

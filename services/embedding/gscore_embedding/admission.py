@@ -1,30 +1,21 @@
 """Bounds the text that waits for the model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from gscore.errors import OverloadedError
+from gscore.admission import Admission
 
 _SMALL_REQUEST_SHARE = 1 / 256
 _BULK_SHARE = 7 / 8  # the rest is kept for small requests
 
 
-class Admission:
+class TextQueue:
     """Counts characters, so that a refusal costs no tokenising."""
 
     def __init__(self, max_chars: int) -> None:
-        self._max_chars = max_chars
-        self._held = 0
+        self._chars = Admission(max_chars, "characters queued for the embedding model")
 
-    @contextmanager
-    def hold(self, characters: int) -> Iterator[None]:
-        # Capping the charge lets a request of any size in, and keeps it from shutting out all others.
-        charge = min(characters, (self._max_chars + 1) // 2)
-        is_small = characters <= self._max_chars * _SMALL_REQUEST_SHARE
-        if self._held and self._held + charge > self._max_chars * (1 if is_small else _BULK_SHARE):
-            raise OverloadedError("the embedding service's queue is full; try again shortly")
-        self._held += charge
-        try:
-            yield
-        finally:
-            self._held -= charge
+    def hold(self, characters: int) -> AbstractContextManager[None]:
+        # Capping the charge keeps a request of any size from shutting out all others.
+        charge = min(characters, (self._chars.limit + 1) // 2)
+        is_small = characters <= self._chars.limit * _SMALL_REQUEST_SHARE
+        return self._chars.holding(charge, 1 if is_small else _BULK_SHARE)

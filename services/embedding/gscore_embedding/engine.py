@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from gscore.cpus import available_cpus
-from gscore_embedding.admission import Admission
+from gscore_embedding.admission import TextQueue
 from gscore_embedding.batcher import Batcher, open_batcher
 from gscore_embedding.cache import VectorCache
 from gscore_embedding.encoder import Encoder
@@ -26,7 +26,7 @@ class Engine:
     """All but the bookkeeping runs in threads, so tokenising and the cache overlap with the model."""
 
     encoder: Encoder
-    admission: Admission
+    admission: TextQueue
     cache: VectorCache
     batcher: Batcher
 
@@ -72,7 +72,7 @@ async def open_engine(encoder: Encoder, settings: EmbeddingSettings) -> AsyncIte
     keep_freed_memory()
     lanes = lanes_for(encoder.device, available_cpus(), settings.embedding_batch_tokens)
     async with open_batcher(encoder.encode, lanes, encoder.tokeniser.special_tokens) as batcher:
-        yield Engine(encoder, Admission(settings.embedding_queue_chars), cache, batcher)
+        yield Engine(encoder, TextQueue(settings.embedding_queue_chars), cache, batcher)
 
 
 def _evident(pair: Pair) -> float | None:

@@ -3,12 +3,12 @@ from contextlib import ExitStack
 import pytest
 
 from gscore.errors import OverloadedError
-from gscore_orchestrator.server.api import admission
-from gscore_orchestrator.server.api.admission import MAX_LATE_CALLS, Admission
+from gscore_orchestrator.server.api import scoring_queue as admission
+from gscore_orchestrator.server.api.scoring_queue import MAX_LATE_CALLS, ScoringQueue
 
 
 def test_calls_are_refused_while_too_many_are_late_however_small_they_are(monkeypatch):
-    limits = Admission(max_chars=10**9)
+    limits = ScoringQueue(max_chars=10**9)
     with ExitStack() as calls:
         for _ in range(MAX_LATE_CALLS - 1):
             calls.enter_context(limits.holding([]))

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from gscore.limits import MAX_MESSAGE_BYTES
-from gscore_orchestrator.server.evaluations.uploads import UPLOADS_AT_ONCE
+from gscore_orchestrator.server.uploads import UPLOADS_AT_ONCE
 from tests.support.gate import eventually
 from tests.support.orchestrator import ALICE, BOB
 

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from gscore.auth import Caller
 from gscore.v1 import evaluation_pb2 as pb
-from gscore_orchestrator.server.evaluations.disclosure import View
-from gscore_orchestrator.server.evaluations.records import StoredSet
+from gscore_orchestrator.server.sets.disclosure import View
+from gscore_orchestrator.server.storage.rows import StoredSet
 
 HIDDEN = StoredSet(name="s", hidden=True, fingerprint="", file_name="", questions=0, subjects=0, referenced=0)
 

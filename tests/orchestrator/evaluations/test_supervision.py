@@ -8,16 +8,16 @@ import pytest
 from gscore.auth import Caller, Tokens
 from gscore.errors import GscoreError, UnauthenticatedError
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.evaluations import lease
-from gscore_orchestrator.server.evaluations.launcher import Launch
-from gscore_orchestrator.server.evaluations.lease import MAX_CRASHES, Lease
-from gscore_orchestrator.server.evaluations.performer import perform
-from gscore_orchestrator.server.evaluations.records import Kind, State, StoredEvaluation, StoredSet, finish
-from gscore_orchestrator.server.evaluations.sessions import Sessions
-from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
-from gscore_orchestrator.server.evaluations.supervisor import Supervisor
-from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
 from gscore_orchestrator.server.evaluations.tracking import described_evaluation
+from gscore_orchestrator.server.jobs import lease
+from gscore_orchestrator.server.jobs.launcher import Launch
+from gscore_orchestrator.server.jobs.lease import MAX_CRASHES, Lease
+from gscore_orchestrator.server.jobs.supervisor import Supervisor
+from gscore_orchestrator.server.jobs.worker import perform
+from gscore_orchestrator.server.sessions import Sessions
+from gscore_orchestrator.server.settings import EvaluationSettings
+from gscore_orchestrator.server.storage.rows import Kind, State, StoredEvaluation, StoredSet, finish
+from gscore_orchestrator.server.storage.tables import evaluations, question_sets
 from gscore_orchestrator.store.database import open_store
 
 SET = StoredSet(name="s", hidden=True, fingerprint="", file_name="", questions=2, subjects=1, referenced=2)
@@ -45,7 +45,7 @@ async def seen(store, evaluation_id, admin=True):
     )
 
 
-async def test_a_performer_that_lost_its_lease_stops_and_can_store_nothing(store, monkeypatch):
+async def test_a_worker_that_lost_its_lease_stops_and_can_store_nothing(store, monkeypatch):
     monkeypatch.setattr(lease, "LEASE_SECONDS", 0)
     evaluation_id = await accepted(store)
     stalled, successor = Lease(store, evaluation_id), Lease(store, evaluation_id)

@@ -251,7 +251,7 @@ def leaderboard(
     """Print a question set's leaderboard."""
     require_extra("orchestrator")
     from gscore_orchestrator.cli.tables import print_line, print_standings
-    from gscore_orchestrator.server.evaluations.summaries import leaderboard_standings
+    from gscore_orchestrator.server.leaderboard.summaries import leaderboard_standings
 
     board = call(server, lambda client: client.leaderboard(name, signature))
     print_standings(leaderboard_standings(board))

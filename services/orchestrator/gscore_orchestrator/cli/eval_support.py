@@ -47,7 +47,7 @@ def follow(server: str | None, evaluation: pb.Evaluation) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
     from gscore_orchestrator.cli.tables import print_line, print_standings
-    from gscore_orchestrator.server.evaluations.summaries import evaluation_standings
+    from gscore_orchestrator.server.leaderboard.summaries import evaluation_standings
 
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=messages) as progress:
         bar = progress.add_task("", total=evaluation.total)

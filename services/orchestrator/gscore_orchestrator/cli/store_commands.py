@@ -30,7 +30,7 @@ def perform(evaluation_id: Annotated[str, typer.Argument(metavar="ID")]) -> None
 
 
 async def _migrate() -> None:
-    from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.server.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
 
     async with open_store(EvaluationSettings.load().store_location()) as store:
@@ -39,8 +39,8 @@ async def _migrate() -> None:
 
 async def _perform(evaluation_id: str, server: ServeSettings) -> None:
     from gscore_orchestrator.cli.scorers import open_service_scorer
-    from gscore_orchestrator.server.evaluations import performer
-    from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+    from gscore_orchestrator.server.jobs import worker
+    from gscore_orchestrator.server.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
 
     settings = EvaluationSettings.load()
@@ -49,7 +49,7 @@ async def _perform(evaluation_id: str, server: ServeSettings) -> None:
         open_store(settings.store_location()) as store,
         open_service_scorer(ScoringSettings.load()) as scorer,
     ):
-        await performer.perform(store, scorer, settings, evaluation_id)
+        await worker.perform(store, scorer, settings, evaluation_id)
 
 
 async def _exit_when_terminated() -> None:

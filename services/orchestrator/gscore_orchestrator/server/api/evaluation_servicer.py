@@ -11,7 +11,7 @@ from gscore.serving import Service
 from gscore.v1 import evaluation_pb2 as pb
 from gscore.v1 import evaluation_pb2_grpc
 from gscore_orchestrator.files.tables import InputFile
-from gscore_orchestrator.server.evaluations.service import EvaluationApi
+from gscore_orchestrator.server.service import EvaluationApi
 
 Upload = TypeVar("Upload", pb.RegisterQuestionSetRequest, pb.SubmitRequest)
 

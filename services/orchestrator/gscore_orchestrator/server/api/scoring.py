@@ -15,7 +15,7 @@ from gscore.records import Item, Scores
 from gscore.v1 import scoring_pb2 as pb
 from gscore_orchestrator.records import QuestionType
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.api.admission import Admission
+from gscore_orchestrator.server.api.scoring_queue import ScoringQueue
 
 ITEMS = Counter("gscore_scoring_items", "Items scored for API callers.", ["outcome"])
 
@@ -33,7 +33,7 @@ class Options(Protocol):
 
 
 class ScoringApi:
-    def __init__(self, scorer: ServiceScorer, admission: Admission) -> None:
+    def __init__(self, scorer: ServiceScorer, admission: ScoringQueue) -> None:
         self._scorer = scorer
         self.admission = admission
 

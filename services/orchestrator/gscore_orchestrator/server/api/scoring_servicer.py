@@ -5,13 +5,13 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
 from gscore import signature
+from gscore.admission import Admission
 from gscore.interceptor import Context
 from gscore.limits import check_batch
 from gscore.records import Item, Scores
 from gscore.serving import Service
 from gscore.v1 import scoring_pb2 as pb
 from gscore.v1 import scoring_pb2_grpc
-from gscore_orchestrator.server.api.admission import Slots
 from gscore_orchestrator.server.api.scoring import ScoringApi
 
 # Batches of one stream that are read before the oldest has been answered.
@@ -22,7 +22,7 @@ MAX_STREAMS = 32
 class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
     def __init__(self, api: ScoringApi) -> None:
         self._api = api
-        self._streams = Slots(MAX_STREAMS, "streams")
+        self._streams = Admission(MAX_STREAMS, "streams")
 
     async def Info(
         self, request: pb.ScoringServiceInfoRequest, context: Context

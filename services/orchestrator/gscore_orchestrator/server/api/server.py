@@ -6,15 +6,15 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from gscore.serving import Endpoint, listening
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.api.admission import Admission
 from gscore_orchestrator.server.api.evaluation_servicer import evaluation_service
 from gscore_orchestrator.server.api.http.app import http_app
 from gscore_orchestrator.server.api.http.listener import bind, serving_http
 from gscore_orchestrator.server.api.scoring import ScoringApi
+from gscore_orchestrator.server.api.scoring_queue import ScoringQueue
 from gscore_orchestrator.server.api.scoring_servicer import scoring_service
 from gscore_orchestrator.server.api.settings import DEFAULT_HTTP_PORT, ServeSettings, listed
-from gscore_orchestrator.server.evaluations.service import open_evaluations
-from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
+from gscore_orchestrator.server.service import open_evaluations
+from gscore_orchestrator.server.settings import EvaluationSettings
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ async def serving_orchestrator(
         evaluations = await stack.enter_async_context(open_evaluations(scorer, EvaluationSettings.load()))
         await load_scorers()
 
-        scoring = ScoringApi(scorer, Admission(settings.max_chars_in_flight))
+        scoring = ScoringApi(scorer, ScoringQueue(settings.max_chars_in_flight))
         app = http_app(scoring, evaluations, endpoint, listed(settings.allowed_hosts))
         http = await stack.enter_async_context(serving_http(app, listener, endpoint))
         services = [scoring_service(scoring), evaluation_service(evaluations)]

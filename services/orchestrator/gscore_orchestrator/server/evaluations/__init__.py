@@ -1,1 +1,1 @@
-"""Question sets, submissions and runs that a server keeps in its store."""
+"""Accepts submissions, runs and rescorings, and follows them."""

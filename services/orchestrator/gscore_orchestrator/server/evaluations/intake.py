@@ -17,15 +17,15 @@ from gscore_orchestrator.files.answer_file import read_answers
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.evaluations import checked_files
-from gscore_orchestrator.server.evaluations.files import Folder, input_folder
 from gscore_orchestrator.server.evaluations.model_names import model_names
-from gscore_orchestrator.server.evaluations.question_sets import file_digest
-from gscore_orchestrator.server.evaluations.records import Kind, StoredEvaluation, StoredSet, set_named
-from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
-from gscore_orchestrator.server.evaluations.tables import evaluations
 from gscore_orchestrator.server.evaluations.tracking import described_evaluation
-from gscore_orchestrator.server.evaluations.uploads import Uploads
+from gscore_orchestrator.server.sets.registry import file_digest
+from gscore_orchestrator.server.settings import EvaluationSettings
+from gscore_orchestrator.server.storage import checked_files
+from gscore_orchestrator.server.storage.folders import StoredFolder, input_folder
+from gscore_orchestrator.server.storage.rows import Kind, StoredEvaluation, StoredSet, set_named
+from gscore_orchestrator.server.storage.tables import evaluations
+from gscore_orchestrator.server.uploads import Uploads
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
 
@@ -44,7 +44,9 @@ class Intake:
         stored_set = await self.store.read(lambda connection: set_named(connection, request.question_set))
         if not stored_set.referenced:
             raise InvalidInputError(f"{stored_set.name} has no references, so answers cannot be scored")
-        questions = await Folder(stored_set.id).copy(self.store, checked_files.QUESTIONS, file.path.parent)
+        questions = await StoredFolder(stored_set.id).copy(
+            self.store, checked_files.QUESTIONS, file.path.parent
+        )
         answers = file.path.with_name(checked_files.ANSWERS)
         models, count, digest = await self.uploads.read(
             lambda: (*_check_answers(file, request, questions, answers), file_digest(answers))

@@ -10,9 +10,9 @@ from gscore.errors import ConflictError, InvalidInputError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.scores.marking import describe_scorer
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.evaluations.disclosure import View
-from gscore_orchestrator.server.evaluations.question_sets import stored_questions
-from gscore_orchestrator.server.evaluations.records import (
+from gscore_orchestrator.server.sets.disclosure import View
+from gscore_orchestrator.server.sets.registry import stored_questions
+from gscore_orchestrator.server.storage.rows import (
     ORIGIN,
     UNFINISHED,
     State,
@@ -21,7 +21,7 @@ from gscore_orchestrator.server.evaluations.records import (
     evaluation_with_set,
     set_named,
 )
-from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.server.storage.tables import evaluations
 from gscore_orchestrator.store.database import Store
 
 
@@ -40,7 +40,7 @@ class Rescoring:
         def accept(connection: sa.Connection) -> list[StoredEvaluation]:
             set_named(connection, stored_set.name, lock=True)
             query = sa.select(evaluations).where(chosen).order_by(evaluations.c.created_at)
-            rows = [StoredEvaluation(**row) for row in connection.execute(query).mappings()]
+            rows = list(map(StoredEvaluation.of, connection.execute(query)))
             under_way = [each for each in rows if each.rescored_from and each.state in UNFINISHED]
             settled = {each.origin for each in under_way}
             settled |= {each.origin for each in rows if each.signature == present.signature}

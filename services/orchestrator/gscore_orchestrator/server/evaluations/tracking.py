@@ -9,9 +9,9 @@ from gscore.auth import Caller
 from gscore.errors import ConflictError, NotFoundError, PermissionDeniedError, UnavailableError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.problems import quoted
-from gscore_orchestrator.server.evaluations.disclosure import View
-from gscore_orchestrator.server.evaluations.files import Download, result_folder
-from gscore_orchestrator.server.evaluations.records import (
+from gscore_orchestrator.server.sets.disclosure import View
+from gscore_orchestrator.server.storage.folders import Download, result_folder
+from gscore_orchestrator.server.storage.rows import (
     ORIGIN,
     UNFINISHED,
     State,
@@ -22,7 +22,7 @@ from gscore_orchestrator.server.evaluations.records import (
     no_evaluation,
     set_named,
 )
-from gscore_orchestrator.server.evaluations.tables import evaluations, model_scores, question_sets
+from gscore_orchestrator.server.storage.tables import evaluations, model_scores, question_sets
 from gscore_orchestrator.store.database import Store
 
 PAGE_SIZE = 100
@@ -63,19 +63,15 @@ class Tracking:
                 query = query.where(evaluations.c.owner == caller.id)
             if request.question_set:
                 query = query.where(evaluations.c.set_id == set_named(connection, request.question_set).id)
-            rows = (
-                connection.execute(query.limit(PAGE_SIZE).offset(min(request.offset, 2**31 - 1)))
-                .mappings()
-                .all()
-            )
+            rows = connection.execute(query.limit(PAGE_SIZE).offset(min(request.offset, 2**31 - 1))).all()
             sets = {
                 row["id"]: StoredSet(**row) for row in connection.execute(question_sets.select()).mappings()
             }
             return pb.ListEvaluationsResponse(
                 evaluations=(
-                    View(caller, sets[row["set_id"]]).evaluation(StoredEvaluation(**row))
+                    View(caller, sets[row.set_id]).evaluation(StoredEvaluation.of(row))
                     for row in rows
-                    if row["set_id"] in sets
+                    if row.set_id in sets
                 )
             )
 

@@ -10,15 +10,15 @@ from gscore.errors import InvalidInputError, OverloadedError
 from gscore.status import status_of
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.server.api.http.bodies import as_message, read_fields, read_upload
-from gscore_orchestrator.server.evaluations.records import UNFINISHED
-from gscore_orchestrator.server.evaluations.service import EvaluationApi
-from gscore_orchestrator.server.evaluations.summaries import (
+from gscore_orchestrator.server.evaluations.tracking import PAGE_SIZE
+from gscore_orchestrator.server.leaderboard.summaries import (
     evaluation_standings,
     label,
     leaderboard_standings,
     to_summary,
 )
-from gscore_orchestrator.server.evaluations.tracking import PAGE_SIZE
+from gscore_orchestrator.server.service import EvaluationApi
+from gscore_orchestrator.server.storage.rows import UNFINISHED
 from gscore_orchestrator.server.web.rendering import go_to, link, moment, render
 
 

@@ -10,7 +10,7 @@ from gscore.status import status_of
 from gscore_orchestrator.outputs.pages.environment import STYLE, static_text
 from gscore_orchestrator.server.api.http.bodies import read_fields
 from gscore_orchestrator.server.api.http.guard import SESSION_COOKIE
-from gscore_orchestrator.server.evaluations.sessions import Sessions
+from gscore_orchestrator.server.sessions import Sessions
 from gscore_orchestrator.server.web.rendering import PACKAGE, go_to, render
 
 PATHS = ("/sign-in", "/sign-out", "/docs", "/style.css")

@@ -17,7 +17,7 @@ from gscore_orchestrator.server.api.http.evaluation_routes import evaluation_rou
 from gscore_orchestrator.server.api.http.guard import HEALTH_PATH, Guard, error_response
 from gscore_orchestrator.server.api.http.scoring_routes import scoring_routes
 from gscore_orchestrator.server.api.scoring import ScoringApi
-from gscore_orchestrator.server.evaluations.service import EvaluationApi
+from gscore_orchestrator.server.service import EvaluationApi
 from gscore_orchestrator.server.web import public_pages
 from gscore_orchestrator.server.web.pages import page_routes
 

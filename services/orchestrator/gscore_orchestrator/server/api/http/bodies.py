@@ -13,17 +13,17 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.types import Message
 
+from gscore.admission import Admission
 from gscore.auth import current_caller
 from gscore.errors import DeadlineExceededError, InvalidInputError, TooLargeError
 from gscore.limits import MAX_MESSAGE_BYTES, RECEIVE_SECONDS
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.problems import quoted
-from gscore_orchestrator.server.api.admission import Slots
-from gscore_orchestrator.server.evaluations.uploads import Uploads
+from gscore_orchestrator.server.uploads import Uploads
 
 P = TypeVar("P", bound=Proto)
 
-_BUFFERED = Slots(4 * MAX_MESSAGE_BYTES, "bytes of requests")
+_BUFFERED = Admission(4 * MAX_MESSAGE_BYTES, "bytes of requests")
 _FIELD_BYTES = 8 * 2**10
 _MAX_FIELDS = 10
 # A form's fields and boundaries do not count towards the file's size.
@@ -49,7 +49,7 @@ async def read_json(request: Request) -> dict[str, Any]:
 
 async def read_fields(request: Request) -> dict[str, str]:
     """A small form without a file. Anyone may send one, so it takes nothing from the callers' buffer."""
-    body = await _read(request, _FIELD_BYTES, Slots(_FIELD_BYTES, "bytes"))
+    body = await _read(request, _FIELD_BYTES, Admission(_FIELD_BYTES, "bytes"))
     return dict(parse_qsl(body.decode(errors="replace")))
 
 
@@ -87,7 +87,7 @@ def as_message(kind: type[P], given: Mapping[str, Any], **from_path: str) -> P:
     return message
 
 
-async def _read(request: Request, limit: int, buffered: Slots) -> bytearray:
+async def _read(request: Request, limit: int, buffered: Admission) -> bytearray:
     def check(size: int) -> None:
         if size > limit:
             raise TooLargeError(f"the body is over the limit of {limit:,} bytes")

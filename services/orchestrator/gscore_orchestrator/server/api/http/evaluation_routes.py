@@ -11,8 +11,8 @@ from gscore.auth import current_caller
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.server.api.http.bodies import P, as_message, read_json, read_upload
 from gscore_orchestrator.server.api.http.messages import documented, reply
-from gscore_orchestrator.server.evaluations.files import Download
-from gscore_orchestrator.server.evaluations.service import EvaluationApi
+from gscore_orchestrator.server.service import EvaluationApi
+from gscore_orchestrator.server.storage.folders import Download
 
 _SET = ["question_set"]
 

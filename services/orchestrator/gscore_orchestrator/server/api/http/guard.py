@@ -15,14 +15,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gscore import logs
+from gscore.admission import Admission
 from gscore.auth import Caller, current_caller, is_loopback
 from gscore.errors import GscoreError, OverloadedError, PermissionDeniedError, UnauthenticatedError
 from gscore.interceptor import DURATION_BUCKETS, forgetting_locals
 from gscore.limits import MAX_CALLS
 from gscore.serving import Endpoint
 from gscore.status import status_of
-from gscore_orchestrator.server.api.admission import Slots
-from gscore_orchestrator.server.evaluations.sessions import Sessions
+from gscore_orchestrator.server.sessions import Sessions
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class Guard:
         self._allowed_hosts = {_host_name(host) for host in allowed_hosts} - {""}
         self._public = public
         self._error_page = error_page
-        self._requests = Slots(MAX_CALLS, "requests")
+        self._requests = Admission(MAX_CALLS, "requests")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)

@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
+from gscore.admission import Admission
 from gscore.auth import Caller
 from gscore.errors import DeadlineExceededError, TooLargeError
 from gscore_orchestrator.files.tables import MAX_NAME_CHARS, InputFile
-from gscore_orchestrator.server.api.admission import Slots
 
 T = TypeVar("T")
 
@@ -25,7 +25,9 @@ _READ_AT_ONCE = 2
 class Uploads:
     def __init__(self, max_megabytes: int) -> None:
         self.max_bytes = max_megabytes * 2**20
-        self._slots: dict[str, Slots] = defaultdict(lambda: Slots(UPLOADS_AT_ONCE, "uploads of one caller"))
+        self._slots: dict[str, Admission] = defaultdict(
+            lambda: Admission(UPLOADS_AT_ONCE, "uploads of one caller")
+        )
         self._readers = ThreadPoolExecutor(_READ_AT_ONCE, "upload")
 
     @asynccontextmanager

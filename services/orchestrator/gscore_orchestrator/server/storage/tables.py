@@ -38,7 +38,7 @@ evaluations = sa.Table(
     sa.Column("signature", sa.Text, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("finished_at", sa.Double),
-    sa.Column("performer", sa.Text),
+    sa.Column("performer", sa.Text, key="worker"),
     sa.Column("lease_until", sa.Double),
     sa.Column("crashes", sa.Integer, nullable=False),
     sa.Column("rescored_from", sa.Text),

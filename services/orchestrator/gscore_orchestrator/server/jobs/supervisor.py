@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
-from gscore_orchestrator.server.evaluations.launcher import Launcher
-from gscore_orchestrator.server.evaluations.metrics import StoreMetrics
-from gscore_orchestrator.server.evaluations.records import UNFINISHED, Kind, State, finish
-from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.server.jobs.launcher import Launcher
+from gscore_orchestrator.server.jobs.metrics import StoreMetrics
+from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, State, finish
+from gscore_orchestrator.server.storage.tables import evaluations
 from gscore_orchestrator.store.database import Store
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Supervisor:
         self._woken.set()
 
     async def cancel(self, evaluation_id: str) -> None:
-        """Should the launcher fail to, the performer stops by itself when it next renews its lease."""
+        """Should the launcher fail to, the worker stops by itself when it next renews its lease."""
         with _logging_failure(f"cannot remove the launch of {evaluation_id}"):
             await self._launcher.cancel(evaluation_id)
         self.wake()

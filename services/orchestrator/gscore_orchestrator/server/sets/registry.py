@@ -19,17 +19,17 @@ from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.records import Question, questions_hash
 from gscore_orchestrator.scores.marking import check_references
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.evaluations import checked_files
-from gscore_orchestrator.server.evaluations.disclosure import (
+from gscore_orchestrator.server.sets.disclosure import (
     FEWEST_QUESTIONS,
     View,
     described_set,
     with_rough_length,
 )
-from gscore_orchestrator.server.evaluations.files import Download, Folder
-from gscore_orchestrator.server.evaluations.records import UNFINISHED, Kind, StoredSet, set_named
-from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
-from gscore_orchestrator.server.evaluations.uploads import Uploads, scratch_folder
+from gscore_orchestrator.server.storage import checked_files
+from gscore_orchestrator.server.storage.folders import Download, StoredFolder
+from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, StoredSet, set_named
+from gscore_orchestrator.server.storage.tables import evaluations, question_sets
+from gscore_orchestrator.server.uploads import Uploads, scratch_folder
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.replies import ReplyStore
 
@@ -61,7 +61,7 @@ class QuestionSets:
 
         def insert(connection: sa.Connection) -> None:
             connection.execute(question_sets.insert().values(asdict(new)))
-            folder = Folder(new.id)
+            folder = StoredFolder(new.id)
             folder.put(connection, file.path, _AS_REGISTERED)
             folder.put(connection, file.path.with_name(_FOR_CALLERS))
             folder.put(connection, file.path.with_name(checked_files.QUESTIONS))
@@ -88,16 +88,16 @@ class QuestionSets:
             raise InvalidInputError("format must be csv or xlsx; the registered file comes only as it is")
         if request.format == "xlsx":
             await self._keep_workbook(stored)
-            return Download(f"{stored.name}.xlsx", Folder(stored.id).read(self._store, _WORKBOOK))
+            return Download(f"{stored.name}.xlsx", StoredFolder(stored.id).read(self._store, _WORKBOOK))
         if not request.references:
-            return Download(f"{stored.name}.csv", Folder(stored.id).read(self._store, _FOR_CALLERS))
+            return Download(f"{stored.name}.csv", StoredFolder(stored.id).read(self._store, _FOR_CALLERS))
         if not View(caller, stored).sees_references:
             raise PermissionDeniedError("the references of a hidden set need an admin's token")
-        return Download(stored.file_name, Folder(stored.id).read(self._store, _AS_REGISTERED))
+        return Download(stored.file_name, StoredFolder(stored.id).read(self._store, _AS_REGISTERED))
 
     async def _keep_workbook(self, stored: StoredSet) -> None:
         """It is written when first asked for."""
-        folder = Folder(stored.id)
+        folder = StoredFolder(stored.id)
         if _WORKBOOK in await self._store.read(folder.names):
             return
         questions = await stored_questions(self._store, stored.id)
@@ -126,7 +126,7 @@ class QuestionSets:
 
 async def stored_questions(store: Store, set_id: str) -> list[Question]:
     with scratch_folder() as scratch:
-        file = await Folder(set_id).copy(store, checked_files.QUESTIONS, Path(scratch))
+        file = await StoredFolder(set_id).copy(store, checked_files.QUESTIONS, Path(scratch))
         return await asyncio.to_thread(checked_files.load_questions, file)
 
 

@@ -12,8 +12,8 @@ from pydantic import DirectoryPath
 from urllib3.exceptions import HTTPError
 
 from gscore.errors import InvalidInputError, UnavailableError
-from gscore_orchestrator.server.evaluations.launcher import Launch
-from gscore_orchestrator.server.evaluations.records import Kind
+from gscore_orchestrator.server.jobs.launcher import Launch
+from gscore_orchestrator.server.storage.rows import Kind
 from gscore_orchestrator.settings import EnvironmentSettings
 
 _REQUEST_SECONDS = 10

@@ -8,8 +8,8 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
-from gscore_orchestrator.server.evaluations.records import UNFINISHED, State, finish, new_id
-from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.server.storage.rows import UNFINISHED, State, StoredEvaluation, finish, new_id
+from gscore_orchestrator.server.storage.tables import evaluations
 from gscore_orchestrator.store.database import Store
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ MAX_CRASHES = 10
 class Lease:
     def __init__(self, store: Store, evaluation_id: str) -> None:
         self._store = store
-        self._performer = new_id()
+        self._worker = new_id()
         self._evaluation = evaluations.c.id == evaluation_id
         self.done = 0
         """Progress, which each renewal stores."""
@@ -31,7 +31,7 @@ class Lease:
     @property
     def held(self) -> sa.ColumnElement[bool]:
         """The evaluation's row, unless another process has taken it over."""
-        return self._evaluation & (evaluations.c.performer == self._performer)
+        return self._evaluation & (evaluations.c.worker == self._worker)
 
     async def acquire(self) -> bool:
         """Waits until the evaluation is ours. False if it has finished instead."""
@@ -50,24 +50,24 @@ class Lease:
                 logger.warning("cannot renew the lease: %s", error)
 
     async def release(self) -> None:
-        """Spares the next performer the wait. If this fails, the lease runs out."""
+        """Spares the next worker the wait. If this fails, the lease runs out."""
         update = evaluations.update().where(self.held, evaluations.c.state == State.RUNNING)
-        released = update.values(state=State.QUEUED, performer=None, lease_until=None)
+        released = update.values(state=State.QUEUED, worker=None, lease_until=None)
         with suppress(GscoreError):
             await self._store.write(lambda connection: connection.execute(released))
 
     def _try_to_acquire(self, connection: sa.Connection) -> bool | None:
-        row = connection.execute(sa.select(evaluations).where(self._evaluation).with_for_update()).first()
-        if row is None or row.state not in UNFINISHED:
+        found = connection.execute(sa.select(evaluations).where(self._evaluation).with_for_update()).first()
+        if found is None or (row := StoredEvaluation.of(found)).state not in UNFINISHED:
             return False
-        if row.performer and row.lease_until > time.time():
+        if row.worker and (row.lease_until or 0) > time.time():
             return None
-        crashes = row.crashes + bool(row.performer)
+        crashes = row.crashes + bool(row.worker)
         if crashes >= MAX_CRASHES:
             cause = f"the process that performed it died {crashes} times; it may need more memory"
             finish(connection, self._evaluation, State.FAILED, cause)
             return False
-        taken = {"performer": self._performer, "lease_until": time.time() + LEASE_SECONDS, "crashes": crashes}
+        taken = {"worker": self._worker, "lease_until": time.time() + LEASE_SECONDS, "crashes": crashes}
         connection.execute(evaluations.update().where(self._evaluation).values(state=State.RUNNING, **taken))
         return True
 

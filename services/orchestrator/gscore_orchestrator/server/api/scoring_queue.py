@@ -1,4 +1,4 @@
-"""Bounds the work in flight, so that overload is refused quickly instead of queued in memory."""
+"""Decides which batches of API callers are scored now, wait or are refused."""
 
 import asyncio
 import math
@@ -9,6 +9,7 @@ from itertools import islice
 
 from prometheus_client import Gauge
 
+from gscore.admission import Admission
 from gscore.errors import OverloadedError
 from gscore.records import Item
 
@@ -24,24 +25,24 @@ LATE_SECONDS = 5
 MAX_LATE_CALLS = 16
 
 
-class Admission:
+class ScoringQueue:
     """A batch is let in while the work in flight is under the limit, so large ones are not starved."""
 
     def __init__(self, max_chars: int) -> None:
-        self._max_chars = max_chars
-        self._chars = 0
+        self._chars = Admission(max_chars, "characters of work in flight")
+        CHARS_IN_FLIGHT.set_function(lambda: self._chars.held)
         self._admitted_at: dict[object, float] = {}
         self._released = asyncio.Event()
 
     def refuse_if_full(self) -> None:
         # The times are in order, so this is the last of that many oldest calls.
         since = next(islice(self._admitted_at.values(), MAX_LATE_CALLS - 1, None), math.inf)
-        if self._chars >= self._max_chars or time.monotonic() - since > LATE_SECONDS:
+        if self._chars.held >= self._chars.limit or time.monotonic() - since > LATE_SECONDS:
             raise OverloadedError("the server is at its limit of work in flight; try again shortly")
 
     async def wait_for_room(self) -> None:
         """Those who can wait leave half of the limit to those who would be refused."""
-        while 2 * self._chars >= self._max_chars:
+        while 2 * self._chars.held >= self._chars.limit:
             self._released.clear()
             await self._released.wait()
 
@@ -53,41 +54,9 @@ class Admission:
             self.refuse_if_full()
             self._admitted_at[call] = time.monotonic()
         chars = _REQUEST_OVERHEAD + sum(_ITEM_OVERHEAD + item.chars for item in items)
-        self._add(chars)
         try:
-            yield
+            with self._chars.holding(chars, share=math.inf):
+                yield
         finally:
             self._admitted_at.pop(call, None)
-            self._add(-chars)
             self._released.set()
-
-    def _add(self, chars: int) -> None:
-        self._chars += chars
-        CHARS_IN_FLIGHT.inc(chars)
-
-
-class Slots:
-    """Refuses more than `limit` of something at once."""
-
-    def __init__(self, limit: int, what: str) -> None:
-        self._limit = limit
-        self._what = what
-        self._taken = 0
-
-    def take(self, amount: int) -> None:
-        if self._taken + amount > self._limit:
-            raise OverloadedError(
-                f"the server is at its limit of {self._limit:,} {self._what} at once; try again shortly"
-            )
-        self._taken += amount
-
-    def give_back(self, amount: int) -> None:
-        self._taken -= amount
-
-    @contextmanager
-    def holding(self) -> Iterator[None]:
-        self.take(1)
-        try:
-            yield
-        finally:
-            self.give_back(1)

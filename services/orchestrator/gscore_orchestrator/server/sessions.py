@@ -7,7 +7,7 @@ import time
 import sqlalchemy as sa
 
 from gscore.auth import Caller, Tokens
-from gscore_orchestrator.server.evaluations.tables import sessions
+from gscore_orchestrator.server.storage.tables import sessions
 from gscore_orchestrator.store.database import Store
 
 _LIFETIME_SECONDS = 7 * 24 * 3600

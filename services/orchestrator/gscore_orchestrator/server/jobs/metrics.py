@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from prometheus_client import Counter, Gauge
 
-from gscore_orchestrator.server.evaluations.records import UNFINISHED, Kind, State
-from gscore_orchestrator.server.evaluations.tables import evaluations
+from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, State
+from gscore_orchestrator.server.storage.tables import evaluations
 
 FINISHED = Counter("gscore_evaluations_finished", "Evaluations that have finished.", ["kind", "outcome"])
 WAITING = Gauge("gscore_evaluations_unfinished", "Evaluations that are queued or running.", ["kind", "state"])

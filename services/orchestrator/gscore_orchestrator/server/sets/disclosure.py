@@ -9,7 +9,7 @@ from gscore import signature
 from gscore.auth import Caller
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.records import Question, Status
-from gscore_orchestrator.server.evaluations.records import State, StoredEvaluation, StoredSet
+from gscore_orchestrator.server.storage.rows import State, StoredEvaluation, StoredSet
 
 # A score of a hidden set is shown only if it is the mean of at least this many questions.
 FEWEST_QUESTIONS = 2

@@ -9,17 +9,17 @@ from functools import partial
 
 from gscore_orchestrator.scores.scorer import ServiceScorer
 from gscore_orchestrator.server.evaluations.intake import Intake
-from gscore_orchestrator.server.evaluations.launcher import Launcher
-from gscore_orchestrator.server.evaluations.leaderboard import Leaderboard
-from gscore_orchestrator.server.evaluations.local_launcher import open_local_launcher
-from gscore_orchestrator.server.evaluations.performer import perform
-from gscore_orchestrator.server.evaluations.question_sets import QuestionSets
 from gscore_orchestrator.server.evaluations.rescoring import Rescoring
-from gscore_orchestrator.server.evaluations.sessions import Sessions
-from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
-from gscore_orchestrator.server.evaluations.supervisor import Supervisor
 from gscore_orchestrator.server.evaluations.tracking import Tracking
-from gscore_orchestrator.server.evaluations.uploads import Uploads
+from gscore_orchestrator.server.jobs.launcher import Launcher
+from gscore_orchestrator.server.jobs.local_launcher import open_local_launcher
+from gscore_orchestrator.server.jobs.supervisor import Supervisor
+from gscore_orchestrator.server.jobs.worker import perform
+from gscore_orchestrator.server.leaderboard.board import Leaderboard
+from gscore_orchestrator.server.sessions import Sessions
+from gscore_orchestrator.server.sets.registry import QuestionSets
+from gscore_orchestrator.server.settings import EvaluationSettings
+from gscore_orchestrator.server.uploads import Uploads
 from gscore_orchestrator.store.database import Store, open_store
 
 logger = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ def _open_launcher(
 ) -> AbstractAsyncContextManager[Launcher]:
     if settings.launcher == "kubernetes":
         # Its client takes a second to import.
-        from gscore_orchestrator.server.evaluations.kubernetes_launcher import open_kubernetes_launcher
+        from gscore_orchestrator.server.jobs.kubernetes_launcher import open_kubernetes_launcher
 
         return open_kubernetes_launcher()
     return open_local_launcher(partial(perform, store, scorer, settings))

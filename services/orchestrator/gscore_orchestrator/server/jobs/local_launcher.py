@@ -6,8 +6,8 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-from gscore_orchestrator.server.evaluations.launcher import Launch
-from gscore_orchestrator.server.evaluations.records import Kind
+from gscore_orchestrator.server.jobs.launcher import Launch
+from gscore_orchestrator.server.storage.rows import Kind
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 
 from gscore.errors import NotFoundError
 from gscore_orchestrator.problems import quoted
-from gscore_orchestrator.server.evaluations.records import equals
-from gscore_orchestrator.server.evaluations.tables import file_pieces
+from gscore_orchestrator.server.storage.rows import equals
+from gscore_orchestrator.server.storage.tables import file_pieces
 from gscore_orchestrator.store.database import Store
 
 _PIECE_BYTES = 2**20
@@ -25,7 +25,7 @@ class Download:
 
 
 @dataclass(frozen=True)
-class Folder:
+class StoredFolder:
     """Files of a question set or of one of its evaluations. They are deleted with the set."""
 
     set_id: str
@@ -73,9 +73,9 @@ class Folder:
         return zlib.decompress(data)
 
 
-def input_folder(set_id: str, evaluation_id: str) -> Folder:
-    return Folder(set_id, f"{evaluation_id}/input")
+def input_folder(set_id: str, evaluation_id: str) -> StoredFolder:
+    return StoredFolder(set_id, f"{evaluation_id}/input")
 
 
-def result_folder(set_id: str, evaluation_id: str) -> Folder:
-    return Folder(set_id, f"{evaluation_id}/result")
+def result_folder(set_id: str, evaluation_id: str) -> StoredFolder:
+    return StoredFolder(set_id, f"{evaluation_id}/result")

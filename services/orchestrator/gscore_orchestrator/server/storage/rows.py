@@ -4,12 +4,13 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any, Self
 
 import sqlalchemy as sa
 
 from gscore.errors import NotFoundError
 from gscore_orchestrator.problems import quoted
-from gscore_orchestrator.server.evaluations.tables import evaluations, question_sets
+from gscore_orchestrator.server.storage.tables import evaluations, question_sets
 
 
 class Kind(StrEnum):
@@ -70,11 +71,15 @@ class StoredEvaluation:
     signature: str = ""
     created_at: float = field(default_factory=time.time)
     finished_at: float | None = None
-    performer: str | None = None
+    worker: str | None = None
     lease_until: float | None = None
     crashes: int = 0
     rescored_from: str | None = None
     """The evaluation that first got these answers."""
+
+    @classmethod
+    def of(cls, row: sa.Row[Any]) -> Self:
+        return cls(**{column.key: row._mapping[column] for column in evaluations.c})
 
     @property
     def origin(self) -> str:
@@ -108,8 +113,8 @@ def evaluation_with_set(connection: sa.Connection, evaluation_id: str) -> tuple[
     if row is None:
         raise no_evaluation(evaluation_id)
     return (
-        StoredEvaluation(**{column.name: row._mapping[column] for column in evaluations.c}),
-        StoredSet(**{column.name: row._mapping[column] for column in question_sets.c}),
+        StoredEvaluation.of(row),
+        StoredSet(**{column.key: row._mapping[column] for column in question_sets.c}),
     )
 
 

@@ -22,22 +22,22 @@ from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.scores.marking import describe_scorer, evaluate
 from gscore_orchestrator.scores.scorer import ServiceScorer
-from gscore_orchestrator.server.evaluations import checked_files
-from gscore_orchestrator.server.evaluations.attempts import count_attempts
-from gscore_orchestrator.server.evaluations.files import input_folder, result_folder
-from gscore_orchestrator.server.evaluations.lease import Lease
-from gscore_orchestrator.server.evaluations.question_sets import stored_questions
-from gscore_orchestrator.server.evaluations.records import (
+from gscore_orchestrator.server.jobs.lease import Lease
+from gscore_orchestrator.server.leaderboard.summaries import from_summary
+from gscore_orchestrator.server.sets.attempts import count_attempts
+from gscore_orchestrator.server.sets.registry import stored_questions
+from gscore_orchestrator.server.settings import EvaluationSettings
+from gscore_orchestrator.server.storage import checked_files
+from gscore_orchestrator.server.storage.folders import input_folder, result_folder
+from gscore_orchestrator.server.storage.rows import (
     Kind,
     State,
     StoredEvaluation,
     evaluation_with_set,
     finish,
 )
-from gscore_orchestrator.server.evaluations.settings import EvaluationSettings
-from gscore_orchestrator.server.evaluations.summaries import from_summary
-from gscore_orchestrator.server.evaluations.tables import model_scores
-from gscore_orchestrator.server.evaluations.uploads import scratch_folder
+from gscore_orchestrator.server.storage.tables import model_scores
+from gscore_orchestrator.server.uploads import scratch_folder
 from gscore_orchestrator.settings import MathMatch, WindowAggregation
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.stats.summary import RunFacts
@@ -67,13 +67,13 @@ async def perform(
     try:
         while await lease.acquire():
             logger.info("evaluation started", extra=logs.fields(kind=stored.kind))
-            await first_of(_Performance(store, scorer, settings, stored, lease).run(), lease.keep())
+            await first_of(_Job(store, scorer, settings, stored, lease).run(), lease.keep())
     finally:
         await lease.release()
 
 
 @dataclass(frozen=True)
-class _Performance:
+class _Job:
     store: Store
     scorer: ServiceScorer
     settings: EvaluationSettings

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from gscore.auth import Caller
 from gscore.errors import NotFoundError
 from gscore.v1 import evaluation_pb2 as pb
-from gscore_orchestrator.server.evaluations.disclosure import View, described_set, timestamp
-from gscore_orchestrator.server.evaluations.records import Kind, State, set_named
-from gscore_orchestrator.server.evaluations.summaries import to_summary
-from gscore_orchestrator.server.evaluations.tables import evaluations, model_scores
+from gscore_orchestrator.server.leaderboard.summaries import to_summary
+from gscore_orchestrator.server.sets.disclosure import View, described_set, timestamp
+from gscore_orchestrator.server.storage.rows import Kind, State, set_named
+from gscore_orchestrator.server.storage.tables import evaluations, model_scores
 from gscore_orchestrator.stats.ranking import rank
 from gscore_orchestrator.store.database import Store
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from gscore_orchestrator.server.evaluations.records import Kind
+from gscore_orchestrator.server.storage.rows import Kind
 
 
 @dataclass(frozen=True)

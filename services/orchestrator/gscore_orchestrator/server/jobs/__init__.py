@@ -1,0 +1,1 @@
+"""Has stored evaluations worked on, here or in Kubernetes."""

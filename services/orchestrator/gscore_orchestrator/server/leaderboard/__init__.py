@@ -1,0 +1,1 @@
+"""Ranks results, and follows a model over time."""

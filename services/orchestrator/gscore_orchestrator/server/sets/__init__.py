@@ -1,0 +1,1 @@
+"""Question sets, and what callers may learn of them."""
