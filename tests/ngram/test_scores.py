@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from gscore_ngram.counts import count_characters
 from gscore_ngram.pairs import PairScores, TextPair
-from gscore_ngram.scorer import score
 from gscore_ngram.viterbi import viterbi
 from gscore_ngram.words import Segmenter
 
@@ -27,23 +26,18 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text(max_size=12)
 
 
-@pytest.fixture(scope="module")
-def segmenter():
-    return Segmenter()
-
-
 @settings(max_examples=300)
 @given(texts)
 @example("导体" * 100)
-def test_words_are_jiebas(segmenter, plain, text):
-    assert segmenter.words(text) == plain.words(text)
+def test_words_are_jiebas(scorer, plain, text):
+    assert scorer.segmenter.words(text) == plain.words(text)
 
 
 @settings(max_examples=200)
 @given(st.lists(st.tuples(texts, texts), max_size=5))
 @example([("电", "电"), ("电", "阻"), ("电阻", "电阻是"), ("", ""), ("电", ""), (" ", " ")])
-def test_scores_are_sacrebleus_whatever_shares_the_batch(segmenter, plain, pairs):
-    for pair, scores in zip(pairs, score([TextPair(*pair) for pair in pairs], segmenter), strict=True):
+def test_scores_are_sacrebleus_whatever_shares_the_batch(scorer, plain, pairs):
+    for pair, scores in zip(pairs, scorer.score([TextPair(*pair) for pair in pairs]), strict=True):
         parts = scores.bleu4, scores.rouge2, scores.chrf
         assert parts == pytest.approx(plain.scores(*pair), abs=1e-12)
         assert all(0 <= part <= 1 for part in parts)
@@ -59,14 +53,14 @@ def test_repeated_ngrams_are_clipped(answer, reference):
 
 
 @given(texts.filter(str.strip))
-def test_a_text_scores_1_against_itself(segmenter, text):
-    assert score([TextPair(text, text)], segmenter) == [PairScores(1, 1, 1, 1)]
+def test_a_text_scores_1_against_itself(scorer, text):
+    assert scorer.score([TextPair(text, text)]) == [PairScores(1, 1, 1, 1)]
 
 
 @pytest.mark.parametrize("answer", ["", " \n"])
 @pytest.mark.parametrize("reference", ["", " \n", "电", "电阻的单位"])
-def test_an_empty_answer_scores_0(segmenter, answer, reference):
-    assert score([TextPair(answer, reference)], segmenter) == [PairScores(0, 0, 0, 0)]
+def test_an_empty_answer_scores_0(scorer, answer, reference):
+    assert scorer.score([TextPair(answer, reference)]) == [PairScores(0, 0, 0, 0)]
 
 
 @settings(max_examples=300)

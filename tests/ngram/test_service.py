@@ -48,6 +48,14 @@ async def test_chrf_only_leaves_out_the_word_scores(channel):
     assert [value for _, value in second.ListFields()] == [0, 0, 0, 0]
 
 
+async def test_only_coverage_reads_the_question(channel):
+    echo = {"answer": "导体对电流的阻碍作用", "reference": REFERENCE}
+    asked, unasked = (await call(channel, [echo | {"question": "导体对电流的阻碍作用叫什么？"}, echo])).scores
+    assert asked.coverage == 0 < unasked.coverage
+    unasked.coverage = 0
+    assert asked == unasked
+
+
 async def test_signature(channel):
     info = await ngram_pb2_grpc.NgramServiceStub(channel).Info(ngram_pb2.NgramServiceInfoRequest())
     assert info.signature == (await call(channel, [])).signature == "words:jieba-0.42.1"
@@ -69,7 +77,10 @@ async def test_an_answer_that_loops_on_one_character_up_to_the_limit(channel):
 
 
 @pytest.mark.parametrize(
-    "pairs", [[{"answer": "长" * (MAX_TEXT_CHARS + 1)}], [{}] * (MAX_BATCH_ITEMS + 1)], ids=["text", "batch"]
+    "pairs",
+    [[{field: "长" * (MAX_TEXT_CHARS + 1)}] for field in ("answer", "question")]
+    + [[{}] * (MAX_BATCH_ITEMS + 1)],
+    ids=["answer", "question", "batch"],
 )
 async def test_input_past_a_limit_is_refused(channel, pairs):
     with pytest.raises(grpc.aio.AioRpcError, match="the limit is") as raised:

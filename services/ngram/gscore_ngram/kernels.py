@@ -15,7 +15,7 @@ _SPACE = ord(" ")
 
 
 @numba.njit(inline="always")
-def _slot_of(key: int, keys: Integers, bits: int) -> int:
+def slot_of(key: int, keys: Integers, bits: int) -> int:
     """Where the key is or belongs, in a hash table of 2 ** bits slots."""
     mask = (1 << bits) - 1
     slot = (key * _HASH_MULTIPLIER >> (64 - bits)) & mask
@@ -35,7 +35,7 @@ def number_words(code_points: Integers, keys: Integers, bits: int, numbers: Inte
             node = 0
         else:
             key = node << 32 | code_point
-            slot = _slot_of(key, keys, bits)
+            slot = slot_of(key, keys, bits)
             keys[slot] = key
             node = slot + 1
 
@@ -67,7 +67,7 @@ def match(
                     if slots[position] == EMPTY:
                         continue
                     key = slots[position] << 32 | symbols[position + order]
-                    slot = _slot_of(key, keys, bits)
+                    slot = slot_of(key, keys, bits)
                     if text != pair:
                         keys[slot] = key
                         unused[slot] += 1

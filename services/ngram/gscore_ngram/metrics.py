@@ -27,19 +27,19 @@ def bleu4(words: Counts) -> Floats:
 def rouge2(words: Counts) -> Floats:
     """F1 of word bigrams. Where neither text has a bigram, 1 for the same word."""
     bigrams = words.answer[:, 1] + words.reference[:, 1]
-    return np.where(bigrams > 0, _ratio(2 * words.matched[:, 1], bigrams), words.matched[:, 0])
+    return np.where(bigrams > 0, ratio(2 * words.matched[:, 1], bigrams), words.matched[:, 0])
 
 
 def chrf(characters: Counts) -> Floats:
     """sacrebleu's chrF: precision and recall are averaged over the orders that both texts have."""
     orders = ((characters.answer > 0) & (characters.reference > 0)).sum(axis=1)
-    precision = _ratio(_ratio(characters.matched, characters.answer).sum(axis=1), orders)
-    recall = _ratio(_ratio(characters.matched, characters.reference).sum(axis=1), orders)
+    precision = ratio(ratio(characters.matched, characters.answer).sum(axis=1), orders)
+    recall = ratio(ratio(characters.matched, characters.reference).sum(axis=1), orders)
     weight = _CHRF_BETA**2
-    return np.minimum(_ratio((1 + weight) * precision * recall, weight * precision + recall), 1)
+    return np.minimum(ratio((1 + weight) * precision * recall, weight * precision + recall), 1)
 
 
-def _ratio(above: Floats | Integers, below: Floats | Integers) -> Floats:
+def ratio(above: Floats | Integers, below: Floats | Integers) -> Floats:
     """0 where `below` is 0."""
     quotients = np.zeros(above.shape)
     np.divide(above, below, out=quotients, where=below > 0)

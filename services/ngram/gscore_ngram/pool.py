@@ -35,7 +35,7 @@ class NgramPool(Pool[list[TextPair], list[PairScores]]):
         size = sum(pair.characters for pair in pairs)
         self._queued_chars += size
         try:
-            replies = await self.map(_chunks(distinct))
+            replies = await self.map(chunks(distinct))
         finally:
             self._queued_chars -= size
         PAIRS.inc(len(pairs))
@@ -54,7 +54,7 @@ async def open_pool(size: int, max_queued_chars: int = MAX_QUEUED_CHARS) -> Asyn
         await pool.close()
 
 
-def _chunks(pairs: list[TextPair]) -> Iterator[list[TextPair]]:
+def chunks(pairs: list[TextPair]) -> Iterator[list[TextPair]]:
     start = size = 0
     for end, pair in enumerate(pairs, 1):
         size += pair.characters

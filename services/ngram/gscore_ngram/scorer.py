@@ -4,24 +4,34 @@ from collections.abc import Sequence
 
 from gscore_ngram import metrics
 from gscore_ngram.counts import count_characters, count_words
-from gscore_ngram.coverage import coverage
+from gscore_ngram.coverage.lexicon import Lexicon
+from gscore_ngram.coverage.marking import Marker
 from gscore_ngram.pairs import PairScores, TextPair
 from gscore_ngram.words import Segmenter
 
 
-def score(pairs: Sequence[TextPair], segmenter: Segmenter) -> list[PairScores]:
-    characters = count_characters(
-        [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
-    )
-    segmented = [pair for pair in pairs if not pair.chrf_only]
-    words = count_words(
-        [segmenter.words(pair.answer) for pair in segmented],
-        [segmenter.words(pair.reference) for pair in segmented],
-        metrics.WORD_ORDERS,
-    )
-    coverages = [coverage(pair.answer, pair.reference, pair.question) for pair in segmented]
-    word_scores = zip(metrics.bleu4(words).tolist(), metrics.rouge2(words).tolist(), coverages, strict=True)
-    return [
-        PairScores(chrf) if pair.chrf_only else PairScores(chrf, *next(word_scores))
-        for pair, chrf in zip(pairs, metrics.chrf(characters).tolist(), strict=True)
-    ]
+class PairScorer:
+    def __init__(self) -> None:
+        self.segmenter = Segmenter()
+        self.marker = Marker(Lexicon(self.segmenter.frequencies))
+
+    def score(self, pairs: Sequence[TextPair]) -> list[PairScores]:
+        characters = count_characters(
+            [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
+        )
+        whole = [pair for pair in pairs if not pair.chrf_only]
+        words = count_words(
+            [self.segmenter.words(pair.answer) for pair in whole],
+            [self.segmenter.words(pair.reference) for pair in whole],
+            metrics.WORD_ORDERS,
+        )
+        others = zip(
+            metrics.bleu4(words).tolist(),
+            metrics.rouge2(words).tolist(),
+            self.marker.coverage(whole),
+            strict=True,
+        )
+        return [
+            PairScores(chrf) if pair.chrf_only else PairScores(chrf, *next(others))
+            for pair, chrf in zip(pairs, metrics.chrf(characters).tolist(), strict=True)
+        ]

@@ -21,6 +21,7 @@ class Segmenter:
         tokenizer = jieba.Tokenizer()
         tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
         tokenizer.initialized = True
+        self.frequencies: dict[str, int] = tokenizer.FREQ
 
         def spaced(clause: str) -> str:
             return " ".join(tokenizer.cut(clause))
