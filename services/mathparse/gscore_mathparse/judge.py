@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.extract.echo import without_echo
-from gscore_mathparse.extract.final_answer import split_solution
+from gscore_mathparse.extract.final_answer import fuller_answers, has_final_answer, split_solution
+from gscore_mathparse.extract.run_on import before_own_question
 from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 
 _MARKER = "最终答案："
 _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
+_GLM_BOX = re.compile(r"<\|begin_of_box\|>(.{0,1000}?)<\|end_of_box\|>", re.DOTALL)
+_MAY_BE_PARTIAL = (Reason.MISSING_VALUE, Reason.WRONG_LABEL, Reason.UNREADABLE)
 
 
 def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equivalence) -> Judgement:
@@ -20,8 +23,9 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
     if not expected:
         return Judgement(reference_error=_reference_error(pair))
 
-    text = without_echo(pair.answer, pair.prompt, pair.question).strip()
-    answer = split_solution(text)
+    reply = without_echo(pair.answer, pair.prompt, pair.question).strip()
+    text = before_own_question(_GLM_BOX.sub(r"\\boxed{\1}", reply), pair.question, has_final_answer)
+    answer = split_solution(text, may_be_unmarked=True)
     # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
     extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")
     _, marker, tail = ("", _MARKER, text) if pair.bare_number else text.rpartition(_MARKER)
@@ -31,11 +35,15 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         reason = Reason.NO_ANSWER
     else:
         reason = compare(expected, extracted, pair.question)
+        for fuller in fuller_answers(text) if reason in _MAY_BE_PARTIAL else ():
+            if fuller and fuller != extracted and compare(expected, fuller, pair.question).accepted:
+                extracted, reason = fuller.strip(), Reason.EQUAL
+                break
     return Judgement(
         reason=Reason.HEDGED if reason.accepted and answer.retracted else reason,
         exact=bool(marker) and "".join(tail.split()) == "".join(expected.split()),
         extracted=extracted,
-        followed_format=_follows_format(text, pair),
+        followed_format=_follows_format(reply, pair),
         answer_steps=answer.steps,
         reference_steps="" if reference.only_a_value else reference.steps,
     )

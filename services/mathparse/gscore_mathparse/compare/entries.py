@@ -16,7 +16,7 @@ from gscore_mathparse.parse.statements import as_region
 from gscore_mathparse.parse.tree import Apply, Number, is_op, number
 from gscore_mathparse.parse.units import Unit
 
-_UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]")
+_UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]|[ａ-ｚ]{3,}ｓ(?![ａ-ｚ])")
 _NO_QUESTION = QuestionCues("")
 
 
@@ -25,6 +25,10 @@ def compare_entries(
 ) -> Reason:
     reference, answer = _signed_as_words(reference, answer), _signed_as_words(answer, reference)
     reference, answer = _as_time(reference, answer), _as_time(answer, reference)
+    reference, answer = (
+        _as_percentage(reference, answer, question),
+        _as_percentage(answer, reference, question),
+    )
     if isinstance(reference.value, Formula) and isinstance(answer.value, Formula):
         reason = _compare_quantities(reference, answer, question)
     else:
@@ -93,6 +97,15 @@ def _signed_as_words(entry: Entry, other: Entry) -> Entry:
     ):
         return entry
     return replace(entry, value=replace(value, tree=value.tree.args[0]), before=entry.before + "下降")
+
+
+def _as_percentage(entry: Entry, other: Entry, question: QuestionCues) -> Entry:
+    """Reads 25 as 25% where the other side is 25% and the question asks what percent."""
+    match entry.value, other.value:
+        case Formula(tree) as value, Formula(Apply("%", (percent,)) as theirs) if not entry.unit:
+            if not is_op(tree, "%") and identical(tree, percent) and question.wants_a_percentage:
+                return replace(entry, value=replace(value, tree=theirs, sides=()))
+    return entry
 
 
 def _as_time(entry: Entry, other: Entry) -> Entry:

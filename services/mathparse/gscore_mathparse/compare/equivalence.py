@@ -1,7 +1,9 @@
 """Whether a teacher would accept one final answer for another."""
 
 import re
+from functools import partial
 
+from gscore_mathparse.compare.choices import compare_choices
 from gscore_mathparse.compare.hedging import hedges
 from gscore_mathparse.compare.matching import match_entries
 from gscore_mathparse.judgement import Reason
@@ -22,11 +24,17 @@ def equivalence(reference: str, answer: str, question: str) -> Reason:
         reference, answer = normalise(reference), normalise(answer)
         if compact(reference) == compact(answer):
             return Reason.SAME_TEXT
-        reader = Reader.for_pair(reference, answer, QuestionCues(question))
-        given = list(reader.readings(answer))
-        reasons = [_compare(ours, theirs, reader) for ours in reader.readings(reference) for theirs in given]
+        cues = QuestionCues(question)
+        compare = partial(_compare_texts, question=cues)
+        return compare_choices(reference, answer, cues, compare) or compare(reference, answer)
     except TooComplexError:
         return Reason.TOO_COMPLEX
+
+
+def _compare_texts(reference: str, answer: str, question: QuestionCues) -> Reason:
+    reader = Reader.for_pair(reference, answer, question)
+    given = list(reader.readings(answer))
+    reasons = [_compare(ours, theirs, reader) for ours in reader.readings(reference) for theirs in given]
     return next((reason for reason in reasons if reason.accepted), reasons[0])
 
 

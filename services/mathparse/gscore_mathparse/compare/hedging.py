@@ -18,7 +18,8 @@ from gscore_mathparse.parse.reading import Reader
 from gscore_mathparse.parse.tree import apply, variables
 
 _OFFERS = re.compile(
-    r"或|可能|也许|也可|亦可|若|如果|假[如设]|否则|应该|应为|确定|取决|答案|其实|实际上|更正|另[一外解]|备选|按|还有|以及"
+    r"或|可能|也许|也可|亦可|若|如果|假[如设]|否则|应该|应为|确定|取决|答案|其实|实际上|更正|另[一外解]"
+    r"|备选|按|还有|以及"
 )
 _RESTATES = re.compile(r"即|也就是|^折?合|相当于|换算|化[为成]|写[作成]")
 _EXPLAINS = re.compile(

@@ -5,17 +5,18 @@ import re
 from gscore_mathparse.compare.opposites import CHANGE, OPPOSITES, Need
 from gscore_mathparse.parse.answers import Entry, Formula
 from gscore_mathparse.parse.cues import QuestionCues
-from gscore_mathparse.parse.rewriting import HAN
+from gscore_mathparse.parse.rewriting import PROSE
 
 _FILLER = re.compile(
-    r"所以|因此|[一总]?共有?|分别|[至最][少多]|需要|可以|大?约|还剩下?|数量|价[钱格]|单价|每.|一[张把个只支本]|[为是有的了各:□]"
+    r"所以|因此|[一总]?共有?|分别|[至最][少多]|需要|可以|大?约|还剩下?|数量|价[钱格]|单价|每."
+    r"|一[张把个只支本]|[为是有的了各:□]"
 )
 _COMPARISON = re.compile("比|^[多少]")
 
 
 def words_of(entry: Entry) -> str:
     name = entry.value.name if isinstance(entry.value, Formula) else ""
-    return f"{entry.before}{name * bool(re.search(f'max|min|[{HAN}]', name))}□{entry.after}"
+    return f"{entry.before}{name * bool(re.search(f'max|min|[{PROSE}]', name))}□{entry.after}"
 
 
 def conflict(first: Entry, second: Entry) -> bool:
@@ -64,7 +65,7 @@ def subject(entry: Entry) -> str:
 def _subjects_differ(ours: str, theirs: str, question: QuestionCues) -> bool:
     """True of 桃树 and 杏树, and of any other name in reply to "who" or "which"."""
     first, second = ours[:2], theirs[:2]
-    if not re.fullmatch(f"[{HAN}]{{2}}", first) or first in theirs.partition("比")[0]:
+    if not re.fullmatch(f"[{PROSE}]{{2}}", first) or first in theirs.partition("比")[0]:
         return False
     if re.search("[谁哪]", question.ask):
         return first[0] not in "甲乙丙丁" or first[0] != second[:1]

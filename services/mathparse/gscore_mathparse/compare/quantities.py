@@ -41,6 +41,11 @@ def scales(reference: Unit | None, answer: Unit | None, question: QuestionCues) 
         )
         if ratio := _ratio(source, target, question):
             found.append(number(ratio))
+    if question.is_english and written.name and written.scale == 1 and not is_radians:
+        # English sets leave the unit out of the reference, or out of the box, whatever the question says.
+        asked = (conversion(written.name, unit.name) for unit in question.asked_units if unit.name)
+        ratios = list(filter(None, asked)) or [Fraction(1)]
+        found += [number(ratio if written is theirs else 1 / ratio) for ratio in ratios]
     if written.name in _PURE:
         found.append(_PURE[written.name] if written is theirs else apply("/", _ONE, _PURE[written.name]))
     return found

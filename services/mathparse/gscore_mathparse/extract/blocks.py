@@ -8,12 +8,14 @@ _BULLET = re.compile(r"(?:[-*+•·]\s|\d{1,2}(?:[.)]\s|[、）])|[(（]\d[)）]
 _ASSIGNMENT = re.compile(r"[\s$*\\(]{0,6}[A-Za-z](?:_\{?\w\}?|[₀-₉\d])?\s{0,3}=")
 _LABELLED = re.compile(r"\*{0,2}[一-鿿]{1,12}\*{0,2}[：:]")
 _SHORT_VALUE = re.compile(r"[一-鿿]{0,8} ?\$?-?[\d./]{1,20}\$? ?[一-鿿%]{0,4}$")
+_TABLE_ROW = re.compile(r"\|.*\|.*\|$")
 _DISPLAY = re.compile(r"\$\$|\\\[")
 _NOTE = re.compile(
-    r"[-*+•\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望)"
+    r"[-*+•#\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望"
+    r"|(?i:note|check|verif|explanation|to (?:check|verify)|let(?:'s| me| us) (?:check|verify|double)))"
 )
-_LEADS_ON = re.compile(r"(?:[:：,，、;；=]|或者?|[为是和且]|如下)[\s*]{0,4}$")
-_FOLLOWS_ON = re.compile(r"[\s*$(（]{0,4}(?:或|也可能|也许|=)|[和且与]\s*$")
+_LEADS_ON = re.compile(r"(?:[:：,，、;；=]|或者?|[为是和且]|如下|\b(?:is|are|or|and))[\s*]{0,4}$")
+_FOLLOWS_ON = re.compile(r"[\s*$(（]{0,4}(?:或|也可能|也许|=|or\b)|[和且与]\s*$")
 _DELIMITER = re.compile(r"\\\\|\\[\[(]|\\[\])]|\\begin\b|\\end\b|\\[{}]|[{}]|\$\$")
 _OPENERS = frozenset({r"\[", r"\(", r"\begin", "{"})
 _CLOSERS = frozenset({r"\]", r"\)", r"\end", "}"})
@@ -58,5 +60,5 @@ def _continues(head: str, previous: str, line: str, *, gap: bool) -> bool:
         return False
     if _LEADS_ON.search(previous[-8:]) or _FOLLOWS_ON.match(line):
         return True
-    shapes = (_BULLET,) if gap else (_BULLET, _ASSIGNMENT, _LABELLED, _DISPLAY, _SHORT_VALUE)
+    shapes = (_BULLET,) if gap else (_BULLET, _ASSIGNMENT, _LABELLED, _DISPLAY, _SHORT_VALUE, _TABLE_ROW)
     return any(shape.match(head) and shape.match(line) for shape in shapes)

@@ -2,49 +2,60 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from gscore_mathparse.extract.blocks import first_block, is_note
-from gscore_mathparse.limits import MAX_CHARS
+from gscore_mathparse.extract.boxes import find_boxes, last_group, sentence_around, standing, stated
+from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, last_result
+from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts
+from gscore_mathparse.limits import MAX_VALUES
 
 _DECORATION = r"[ \t*_】\]}\"]{0,6}"
-_IS = rf"(?:(?:应该?|就|分别)?[是为]|如下|等于)(?!否|正确|对的){_DECORATION}[:：]?"
+_IS = rf"(?:(?:应该?|就|分别)?[是为]|如下|等于)(?!否|正确|对的|合理|唯一的|什么|多少){_DECORATION}[:：]?"
 # Prose that only speaks of the final answer, or quotes the format, is no marker.
 _FINAL = re.compile(
-    rf"""(?<![如以][“"「]) (?<!验证|检验|检查)
-    最[ ]?[终終]的?[ ]?答[ ]?案 {_DECORATION}
+    rf"""最 (?<![如以][“"「].) (?<!验证.|检验.|检查.)
+    [ ]?[终終]的?[ ]?答[ ]?案 {_DECORATION}
     (?: [(（][^()（）\d\n]{{1,16}}[)）] {_DECORATION} )?
     (?: {_IS} | [:：] | —— | (?<=[】*\]]) | (?=[ \t]{{0,4}} (?:[\r\n\d$\\=|*A-Za-z(（\-－]|$)) )
     (?! [”」] | "?开头 )""",
     re.VERBOSE,
 )
 _OTHER = re.compile(
-    rf"""【答案?】[:：]?
-    | (?: (?<!最终)(?<![“"「])答案 | 最[终后]的?结果 ) {_DECORATION} (?: {_IS} | [:：] | (?=\r?\n) )
+    rf"""(?=[【答最正FfAa#<]) (?:
+      【答案?】[:：]?
+    | (?: (?<!最终)(?<![“"「])答案 | 最[终后]的?结果 | 正确的?选项 ) {_DECORATION}
+      (?: {_IS} | [:：] | (?=\r?\n) )
     | (?<![解作问])答 {_DECORATION} [:：]
-    | (?i: final[ ]answer | answer(?=[ ]is|[:：]) ) (?:[ ]is)? {_DECORATION} [:：]?""",
+    | (?i: (?:final[ ])? answers? {_DECORATION}
+           (?: (?:is|are)\b(?![ ](?:correct|right|consistent|reasonable|indeed[ ]correct))
+               {_DECORATION} [:：]?
+             | [:：] | (?<!the[ ]answer)(?=\r?\n) ) )
+    | <answer>
+    | \#(?<![^\n]\#)\#\#\# (?=[ ]*[-$\\]{{0,3}}\d[\d,./%]*[ ]*(?:\n|$))   # GSM8K's `#### 59`
+    )""",
     re.VERBOSE,
 )
-_BOX = re.compile(r"\\(?:boxed|fbox)\s?\{")
-_CLAUSE_BREAK = re.compile(r"[，。；：\n]|, |所以|因此")
-_BETWEEN_BOXES = re.compile(r"。|不对|错|所以|因此|故|即|\n\s*\n(?![\s$\\\]\[]*[或和\\$])")
-_CONCLUSION = re.compile(
-    r"所以|因此|因而|故(?![事障意乡宫])|综上(?:所述|可知|可得)?|由此可[知得见]|∴|\\therefore|结果[是为:：]"
-)
-_RETRACTION = re.compile(
-    r"(?:不对|错了|有误|更正|纠正)[^\n]{0,60}?(?:应该?[是为]|正确的?(?:答案|结果)|改[为成])|更正[:：]"
-)
 _WORKING = re.compile(
-    r"[?？]|多少|[设先再把将令若]|如果|是否|试|例如|然后|由|根据|因为|已知|需要(?:求|计算)|除以|乘以|加上|减去"
-)
-_VALUE = re.compile(
-    r"[\dA-Za-zα-ω∞∅①-⑨½⅓¼]|无[解穷数]|实数?[根解]|不存在|空集|实数|^[负零一二两三四五六七八九十百千万点分之]+.{0,2}$"
+    r"[?？]|多少|[设先再把将令若]|如果|是否|试|例如|然后|由|根据|因为|已知|需要(?:求|计算)|除以|乘以|加上"
+    r"|减去"
+    r"|(?i:\b(?:let|if|first|then|we|need|suppose)\b)"
 )
 _CALCULATION = re.compile(r"[\d)）}]\s?(?:[-+*/×÷＋－]|\\times|\\div)[^=＝,，]{1,80}[=＝]")
 _LEADING_SOLVE = re.compile(r"\A\s*[*#\s]{0,6}解[*\s]{0,3}[:：](?:\*\*)?")
 _DRESSING = re.compile(r"\A(?:[\s:：,，】]|\*\*|\*(?! ))*")
-_FULL_STOP = re.compile(r"。|．(?!\d)")
 _DIGIT = re.compile(r"\d")
+_ENGLISH_SENTENCE = re.compile(
+    r"\s+\**(?!Or\b|Maybe|Perhaps|Alternatively|And\b|But\b|The \w+ (?:is|are)\b)[A-Z][a-z ]"
+)
+# `(2)`, `**（2）**` or `### 第2问` at the start of a line
+_PART = re.compile(
+    r"(?m)^[ #*]{0,8}(?:解[:：])?(?:第|问题|Part )? ?(?:[(（]([1-6a-f]|I{1,3}|[ⅠⅡⅢ])[)）]"
+    r"|(?<=第)([1-6一二三])小?[问题])"
+)
+_FIRST_PARTS = ("1", "a", "I", "Ⅰ", "一")
 
 
 @dataclass(frozen=True)
@@ -56,70 +67,105 @@ class Solution:
     """The text goes on to say that its final answer is wrong."""
 
 
-def split_solution(text: str) -> Solution:
+@dataclass(frozen=True)
+class _Statement:
+    start: int
+    final_answer: str
+    rest: str
+
+
+def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
+    """`may_be_unmarked` also takes the last result of a text that draws no conclusion."""
     text = text.strip()
-    found = _after_marker(text, _FINAL) or _after_other_marker(text)
-    if found:
-        start, final_answer, rest = found
-        steps = _without_solve(text[:start]).rstrip("*#_【[>$ \t\r\n")
-        return Solution(steps, _trimmed(final_answer), retracted=bool(_RETRACTION.search(rest)))
+    if found := _last_statement(text):
+        steps = _without_solve(text[: found.start]).rstrip("*#_【[>$ \t\r\n")
+        is_retracted = retracts(found.rest)
+        is_empty = not VALUE.search(found.final_answer) and _DIGIT.search(found.rest)
+        if not ((is_retracted or is_empty) and VALUE.search(later := conclusion(found.rest))):
+            return Solution(steps, _trimmed(found.final_answer), retracted=is_retracted)
+        return Solution(_without_solve(text), _unboxed(later))
     steps = _without_solve(text)
-    if conclusion := _conclusion(steps):
-        return Solution(steps, _trimmed(conclusion))
+    if concluded := conclusion(steps):
+        return Solution(steps, _unboxed(concluded))
     block, rest = first_block(steps)
     is_alone = not first_block(rest)[0]
-    if _is_bare(block) and (is_alone or (is_note(rest.strip()) and not _RETRACTION.search(rest))):
+    if _is_bare(block) and (is_alone or (is_note(rest.strip()) and not retracts(rest))):
         return Solution(steps, _trimmed(block), only_a_value=is_alone and not _CALCULATION.search(block))
-    return Solution(steps)
+    solution = Solution(steps)
+    return replace(solution, final_answer=_unboxed(last_result(steps))) if may_be_unmarked else solution
 
 
-def _after_marker(text: str, marker: re.Pattern[str]) -> tuple[int, str, str] | None:
-    """The last marker's position, the block after it, and the rest."""
+def has_final_answer(text: str) -> bool:
+    return bool(_last_statement(text) or VALUE.search(conclusion(text)))
+
+
+def fuller_answers(text: str) -> Iterator[str]:
+    """Wider cuts of the text, for a final answer that turns out to be only a part of one."""
+    marked = _after_marker(text, _FINAL) or _after_marker(text, _OTHER)
+    if boxes := find_boxes(text):
+        if marked and boxes[-1].start > marked.start and "\\boxed" in marked.final_answer:
+            yield _trimmed(marked.final_answer)
+        yield sentence_around(text, last_group(text, boxes))
+        if len(boxes := list(standing(text, boxes))) > 1:
+            yield stated(text, boxes)
+    elif not marked:
+        yield conclusion(text) or last_paragraph(text)
+    if not _FINAL.search(text) and len(parts := _parts(text)) > 1:
+        yield "；".join(split_solution(part, may_be_unmarked=True).final_answer for part in parts)
+
+
+def _last_statement(text: str) -> _Statement | None:
+    """The last marker or box. `最终答案` yields only to a box, and not to one in a check."""
+    boxes = find_boxes(text)
+    marked = _after_marker(text, _FINAL)
+    if marked and boxes and boxes[-1].start >= len(text) - len(marked.rest) and is_note(marked.rest.strip()):
+        return marked
+    if marked is None:
+        # Of the markers before the last box, only one that leads up to it matters.
+        marked = _after_marker(text, _OTHER, max(0, boxes[-1].start - 40) if boxes else 0)
+        if marked and boxes and not VALUE.search(marked.final_answer):
+            marked = None
+    if not boxes or (marked and marked.start > boxes[-1].start):
+        return marked
+    floor = marked.start if marked else 0
+    group = last_group(text, [box for box in boxes if box.start >= floor])
+    start = marked.start if marked and group[0].start < len(text) - len(marked.rest) else group[0].start
+    return _Statement(start, stated(text, group, floor), text[group[-1].end :])
+
+
+def _after_marker(text: str, marker: re.Pattern[str], start: int = 0) -> _Statement | None:
     # A text that was cut off just after a marker still has the one before.
-    for match in reversed(deque(marker.finditer(text), maxlen=2)):
+    for match in reversed(deque(marker.finditer(text, start), maxlen=2)):
         before, after = text[: match.start()], text[match.end() :]
         block, rest = first_block(after, in_display=before.count("$$") % 2 == 1)
         if block and not marker.fullmatch(block):
-            return match.start(), block, rest
+            sentence, more = first_sentence(block)
+            if _ENGLISH_SENTENCE.match(more) and VALUE.search(sentence):
+                block, rest = sentence, f"{more}\n{rest}"
+            return _Statement(match.start(), block, rest)
     return None
 
 
-def _after_other_marker(text: str) -> tuple[int, str, str] | None:
-    marked = _after_marker(text, _OTHER)
-    boxes = [match.start() for match in deque(_BOX.finditer(text), maxlen=12)]
-    if not boxes or (marked and len(text) - len(marked[2]) > boxes[-1]):
-        return marked
-    last = first = boxes.pop()
-    while boxes and first - boxes[-1] < 80 and not _BETWEEN_BOXES.search(text, boxes[-1], first):
-        first = boxes.pop()
-    # The clause around a box says what it holds: `下降了\boxed{4}克`.
-    breaks = deque(_CLAUSE_BREAK.finditer(text, max(0, first - MAX_CHARS // 2), first), maxlen=1)
-    start = breaks[0].end() if breaks else first if first > MAX_CHARS // 2 else 0
-    block, rest = first_block(text[last:])
-    sentence, more = _first_sentence(block)
-    return first, _without_solve(text[start:last] + sentence), more + rest
+def _parts(text: str) -> list[str]:
+    """The solutions of parts (1), (2) and so on, from the last time that the text starts at (1)."""
+    headings = list(deque(_PART.finditer(text), maxlen=MAX_VALUES))
+    firsts = [n for n, heading in enumerate(headings) if (heading[1] or heading[2]) in _FIRST_PARTS]
+    if not firsts:
+        return []
+    spans = [heading.span() for heading in headings[firsts[-1] :]] + [(len(text), len(text))]
+    return [text[start:end] for (_, start), (end, _) in pairwise(spans)]
 
 
-def _conclusion(text: str) -> str:
-    """The closing sentence, if it concludes. Only words, such as a farewell, may follow it."""
-    for match in deque(_CONCLUSION.finditer(text), maxlen=1):
-        block, rest = first_block(text[match.end() :], in_display=text.count("$$", 0, match.start()) % 2 == 1)
-        sentence, more = _first_sentence(block)
-        if not _DIGIT.search(more + rest) and not _RETRACTION.search(more + rest):
-            return sentence
-    return ""
-
-
-def _first_sentence(text: str) -> tuple[str, str]:
-    end = _FULL_STOP.search(text)
-    return (text[: end.start()], text[end.end() :]) if end else (text, "")
+def _unboxed(sentence: str) -> str:
+    boxes = find_boxes(sentence)
+    return _trimmed(stated(sentence, boxes) if boxes else sentence)
 
 
 def _is_bare(text: str) -> bool:
     """Whether the text is only a value, or one calculation that ends in a value."""
-    if not _VALUE.search(text) or _WORKING.search(text):
+    if not (VALUE.search(text) or re.fullmatch(r"[A-Za-z.]+", text)) or _WORKING.search(text):
         return False
-    clauses = [clause for clause in re.split(r"[，。；]|,\s|\n(?!\s*=)", text) if _DIGIT.search(clause)]
+    clauses = [clause for clause in re.split(r"[，。；]|[,.]\s|\n(?!\s*=)", text) if _DIGIT.search(clause)]
     return len(clauses) <= 1 or not any(_CALCULATION.search(clause) for clause in clauses)
 
 

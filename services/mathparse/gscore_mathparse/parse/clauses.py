@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from gscore_mathparse.parse.answers import Link
-from gscore_mathparse.parse.rewriting import HAN
+from gscore_mathparse.parse.rewriting import PROSE
 from gscore_mathparse.parse.statements import top_level
 from gscore_mathparse.parse.units import UNIT_NAMES, unit_at
 
@@ -12,17 +12,19 @@ _SEPARATORS = {
     Link.OR: r"或者是?|或许?|(?:也|还|又)有?可能|也许|还是|也可以|亦可|要么",
     Link.AND: r"[并而]?且(?!仅)|但是?",
     Link.PART: r"[;。]",
-    Link.LIST: r"[,\n]|而是| (?=经?检验|验[证算])",
+    Link.LIST: r"[,\n]|而是|(?<=\d) (?=当 )| (?=经?检验|验[证算])",
 }
 _SEPARATOR = re.compile("|".join(f"(?P<{link.name}>{pattern})" for link, pattern in _SEPARATORS.items()))
 _STRENGTH = [Link.LIST, Link.PART, Link.AND, Link.OR]
 _OPEN_CONDITION = re.compile(r"[=<>≤≥∈].*[时处] ?$|^ ?(?:若|如果).*[=<>≤≥∈]")
 _OPENS_REMARK = re.compile(
-    r" ?(?:其中|因为|由于|经?检验|验证|验算|代入|注[:意]|[此这]时|也就是|折?合|相当于|换算|化[为成]|写[作成])"
+    r" ?(?:其中|因为|由于|经?检验|验证|验算|代入|注[:意]|[此这]时|也就是|折?合|相当于|换算|化[为成]|写[作成]"
+    r"|当?且仅当|等号|(?:当|在)[^,;。]*[时处] ?(?:取[得到等]?|等号|成立)[^,;。\d]*$|当 (?!.*[时则])"
+    r"|ｗｈｉｃｈ|ａｔｔａｉｎｅｄ|ａｃｈｉｅｖｅｄ)"
 )
 _APPROXIMATELY = re.compile(r" ?(?:大?约|近似)")
 _CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上|解之?得|可得|从而|于是)")
-_PROSE = re.compile(rf"[{HAN}](?![^{{]*\}})")
+_PROSE = re.compile(rf"[{PROSE}](?![^{{]*\}})")
 _ENDS_IN_UNIT = re.compile(rf"(?:\d ?(?:{UNIT_NAMES})|∞) ?$")
 _DECIMAL, _FRACTION = r"-?\d+\.\d+", r"-?(?:\d+/\d+|\\frac[\d{} ]+)"
 # `0.5(1/2)` is one number spelt twice, and no product.

@@ -5,21 +5,24 @@ from functools import cached_property
 
 from gscore_mathparse.limits import MAX_CHARS, TooComplexError
 from gscore_mathparse.parse.answers import Entry, Formula
+from gscore_mathparse.parse.choices import options_of
 from gscore_mathparse.parse.commands import FUNCTIONS
 from gscore_mathparse.parse.latex import compact, normalise
-from gscore_mathparse.parse.rewriting import HAN
+from gscore_mathparse.parse.rewriting import PROSE
 from gscore_mathparse.parse.statements import read_statement
 from gscore_mathparse.parse.tree import Apply, Node
 from gscore_mathparse.parse.units import Unit, unit_at, with_rate
 
-_ASKS = re.compile(r"求|问|多少|几|多[大长远高重久]|[?]")
+_ASKS = re.compile(r"求|问|多少|几|ｗｈａｔ|ｈｏｗ|ｆｉｎｄ|多[大长远高重久]|[?]")
 _BEFORE_ASKED_UNIT = re.compile(
-    r"多少|(?<!分之)几(?!分之|何)|单位 ?[:是为]|\( *\)|_+|(?<=[有为是共需]) (?=[一-鿿]{1,4}[.。]? ?(?:$|\())"
+    r"多少|(?<![ａ-ｚ])ｉｎ|(?<!分之)几(?!分之|何)|单位 ?[:是为]|\( *\)|_+"
+    r"|(?<=[有为是共需]) (?=[一-鿿]{1,4}[.。]? ?(?:$|\())"
 )
-_MATHS = re.compile(rf"[^{HAN}。、;?]+")
+_MATHS = re.compile(rf"[^{PROSE}。、;?]+")
 _CALCULUS = re.compile(r"导|微分|积分|极限|求和|的和|通项|\\int|\\lim|\\sum|'|\.\.\.")
 _CONVERSION = re.compile(r"互化|[为成](?:对数|指数)形?式")
 _SPELT_WORDS = re.compile("|".join([r"\\[A-Za-z]+", *FUNCTIONS]))
+_PERCENTAGE = re.compile(r"ｐｅｒｃｅｎｔ|ｗｈａｔ%|多少 ?%|[_)] ?%")
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
@@ -27,14 +30,22 @@ class QuestionCues:
     """Each property is worked out when first needed; most verdicts need none."""
 
     def __init__(self, text: str) -> None:
-        self._raw = text.strip()[-MAX_CHARS:]
+        self.raw = text.strip()[-MAX_CHARS:]
 
     def __bool__(self) -> bool:
-        return bool(self._raw)
+        return bool(self.raw)
 
     @cached_property
     def text(self) -> str:
-        return normalise(self._raw.replace("__", "_ "))
+        return normalise(self.raw.replace("__", "_ "))
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        return options_of(self.text) if "C" in self.raw or "Ｃ" in self.raw else {}
+
+    @cached_property
+    def is_english(self) -> bool:
+        return bool(self.raw) and not re.search("[一-鿿]", self.raw) and bool(re.search("[ａ-ｚ]", self.text))
 
     @cached_property
     def ask(self) -> str:
@@ -50,7 +61,7 @@ class QuestionCues:
             if found := unit_at(self.text, match.end()):
                 units.append(with_rate(found[0], re.split(r"[,。;?]", self.text[: match.start()])[-1]))
             elif self.text.startswith("多少钱", match.start()):
-                units.append(Unit("元"))
+                units.append(Unit("美元" if "美元" in self.text else "元"))
         return units
 
     @cached_property
@@ -86,6 +97,10 @@ class QuestionCues:
     @property
     def wants_an_identity(self) -> bool:
         return bool(_CONVERSION.search(self.text))
+
+    @property
+    def wants_a_percentage(self) -> bool:
+        return bool(_PERCENTAGE.search(self.text) or (self.is_english and "百分之几" in self.text))
 
     @property
     def is_calculus(self) -> bool:

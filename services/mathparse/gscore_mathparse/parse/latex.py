@@ -5,6 +5,7 @@ import unicodedata
 from fractions import Fraction
 
 from gscore_mathparse.parse.commands import COMMANDS
+from gscore_mathparse.parse.english import as_chinese
 from gscore_mathparse.parse.rewriting import Rules
 
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
@@ -26,7 +27,8 @@ _CHARACTERS = str.maketrans(
     | {chr(ord("①") + n): f"({n + 1})" for n in range(9)}
 )
 _WRAPPER = re.compile(
-    r"\\(?:text(?:bf|rm|it|normal)?|math(?:rm|bf|it|bb|sf)|operatorname|boldsymbol|bm|mbox|boxed|fbox|underline"
+    r"\\(?:text(?:bf|rm|it|normal)?|math(?:rm|bf|it|bb|sf)|operatorname|boldsymbol|bm|mbox|boxed|fbox"
+    r"|underline"
     r"|(?:text)?color\{\w+\})\s*\{|\\[{}]|[{}]"
 )
 _REPEATING = re.compile(
@@ -43,7 +45,9 @@ _BEFORE_COMMANDS = Rules(
     (r"\*\*|__|^[#>]+ ", ""),
     (rf"(?:\\left\s*)?(?:\\\{{\s*)?\\begin{_ENVIRONMENT}(?:\{{[lcr|]+\}})?|\\end{_ENVIRONMENT}", " "),
     (r"\\\\(?![A-Za-z]{3})(?:\[\d+pt\])?", "\n"),
-    (r"\\(?:left|right)\s*\.|&|\\!", ""),
+    (r"\\\$\s*(-?\d(?:[\d.]|,(?:\\!)?\d|\{,\})*(?<!\.))(?!\d|\.\d| ?(?:dollar|美元|[mb]illion))", r"\1美元"),
+    (r"\\\$", ""),
+    (r"\\(?:left|right)\s*\.|&|\\! ?", ""),
     (r"\\[()\[\],;: ]|\$|(?<![\d])~|~(?!\d)", " "),
     (r"\\\{\s*\\\}", "∅"),
     (r"\\(?=[{}%|])", ""),
@@ -57,8 +61,6 @@ _AFTER_COMMANDS = Rules(
     (r"(?<![A-Za-z])(?:pi|PI|Pi)(?![A-Za-z])", "π"),
     (r"(?<![A-Za-z])(?:inf(?:inity)?|oo)(?![A-Za-z])", "∞"),
     (r"(?<![A-Za-z])a(?=(?:sin|cos|tan)h?\([^()]*\)(?![A-Za-z]))", "arc"),  # atan(x), but not asinx
-    (r"\bor\b", "或"),
-    (r"\band\b", "和"),
     (r"(?<=[)\]}])\s*U\s*(?=[(\[{])", "∪"),
     ("<=", "≤"),
     (">=", "≥"),
@@ -75,7 +77,7 @@ def normalise(text: str) -> str:
     text = _nfkc(text.translate(_CHARACTERS)).translate(_CHARACTERS)
     text = _BEFORE_COMMANDS.apply(_unwrapped(_REPEATING.sub(_repeating_decimal, text)))
     text = _COMMAND.sub(lambda match: COMMANDS.get(match[1], match[0] + " "), text)
-    return _AFTER_COMMANDS.apply(text).strip()
+    return as_chinese(_AFTER_COMMANDS.apply(text).strip()).strip()
 
 
 def compact(text: str) -> str:

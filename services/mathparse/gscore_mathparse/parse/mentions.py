@@ -6,7 +6,7 @@ from itertools import groupby
 
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region, Value, Word
 from gscore_mathparse.parse.latex import compact
-from gscore_mathparse.parse.rewriting import HAN
+from gscore_mathparse.parse.rewriting import PROSE
 from gscore_mathparse.parse.statements import read_statement, top_level
 from gscore_mathparse.parse.tree import Apply, Number, Symbol, apply, is_op, number
 from gscore_mathparse.parse.units import LATIN_NAMES, Unit, conversion, unit_at, with_rate
@@ -18,10 +18,10 @@ _WORDS = {
     "yes": r"^(?:是的?|能|够|可以|存在|收敛)$",
 }
 _WORD = re.compile("|".join(f"(?P<{meaning}>{pattern})" for meaning, pattern in _WORDS.items()))
-_PROSE = re.compile(rf"[{HAN}、?]")
+_PROSE = re.compile(rf"[{PROSE}、?]")
 _EDGES = re.compile(r"[\s:]*(.*?)[\s:]*", re.DOTALL)
 _LATIN_UNIT = re.compile(
-    rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|[={HAN}]|\d+ ?[a-z]+$))"
+    rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|[={PROSE}]|\d+ ?[a-z]+$))"
 )
 _LIST_WORD = re.compile(r"、|以及|[和与及]")
 _BRACED_POWER = re.compile(r"(?<=m) ?\^ ?\{ ?([23]) ?\}")

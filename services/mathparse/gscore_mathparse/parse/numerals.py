@@ -2,7 +2,7 @@
 
 import re
 
-from gscore_mathparse.parse.rewriting import HAN, Rules
+from gscore_mathparse.parse.rewriting import PROSE, Rules
 from gscore_mathparse.parse.units import UNIT_NAMES
 
 _DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"两": 2}
@@ -11,7 +11,7 @@ _NUMERAL = "[零一二两三四五六七八九十][零一二两三四五六七�
 # Numerals are also parts of words (一共, 三角形, 唯一), so they count only where nothing but a unit follows.
 _SPELT_OUT = re.compile(
     rf"(?<![第\d]){_NUMERAL}(?=分之|又|个半|(?:{UNIT_NAMES})半?[。.,]?$)"
-    rf"|(?:(?<![{HAN}\d])|(?<=[为是于负号之或者])){_NUMERAL}(?=[。.,]?$)"
+    rf"|(?:(?<![{PROSE}\d])|(?<=[为是于负号之或者])){_NUMERAL}(?=[。.,]?$)"
 )
 _DISCOUNT = re.compile("[一二三四五六七八九]{2}(?=折)")
 _NUMBER = r"(?<![\d.])\d+(?:\.\d+)?"
@@ -23,7 +23,7 @@ _RULES = Rules(
     (rf"百分之 ?({_NUMBER})", r"\1%"),
     (rf"({_ATOM}) ?分之 ?({_ATOM})", r"\\frac{\2}{\1}"),
     (r"(\d) ?又 ?(\d+) ?/ ?(\d+)", r"\1\\frac{\2}{\3}"),
-    (rf"(?<=\d) ?又 ?(?=\\frac)|(?<=[{HAN}])[零又](?=\d)", ""),  # 1米零5厘米
+    (rf"(?<=\d) ?又 ?(?=\\frac)|(?<=[{PROSE}])[零又](?=\d)", ""),  # 1米零5厘米
     (rf"({_NUMBER}) ?个半(小时|月)", r"\1.5个\2"),
     (rf"({_NUMBER}) ?(年|小时|天|点|分钟?|米|斤|吨|岁|倍)半", r"\1.5\2"),
     (r"^一半(?=。?$)|半(?=个?小时|[年天升斤米吨])", "0.5"),
@@ -34,7 +34,7 @@ _RULES = Rules(
     (r"正(?=无穷)", "+"),
     (r"(?:无穷大?|无限大)(?![多个小])", "∞"),
     (r"(\d) ?比 ?(?=\d+(?:$|[。,比]))", r"\1:"),
-    (rf"(?<=[\d){HAN}]) ?(?:(?:\. ?){{3,}}|R)(?= ?\d)", ",余"),  # 9……2
+    (rf"(?<=[\d){PROSE}]) ?(?:(?:\. ?){{3,}}|R)(?= ?\d)", ",余"),  # 9……2
     (r"(?<=\d) ?\(?(余数?[为是:]? ?\d+)(?:\)$)?", r",\1"),
     (r"¥ ?(\d[\d,.]*)(?: ?元)?", r"\1元"),
     (r"° ?C", "摄氏度"),

@@ -2,8 +2,8 @@
 
 import re
 
-HAN = "一-鿿"
-"""The Chinese characters, for use inside `[…]`."""
+PROSE = "一-鿿ａ-ｚ"
+"""The characters of Chinese words, and of English ones once normalised. For use inside `[…]`."""
 
 
 class Rules:

@@ -10,6 +10,10 @@ _LENGTHS = {
     "分米 dm": "0.1",
     "厘米 公分 cm CM": "0.01",
     "毫米 mm": "0.001",
+    "英里": "1609.344",
+    "码": "0.9144",
+    "英尺": "0.3048",
+    "英寸": "0.0254",
 }
 
 
@@ -25,8 +29,11 @@ def _raised(word: str, power: int) -> dict[str, str]:
 # A name may stand in several dimensions: 分 is a minute, a cent and a mark.
 _SIZES: dict[str, dict[str, str]] = {
     "length": _LENGTHS | {"里": "500", "海里": "1852", "尺": "1/3"},
-    "area": _raised("平方", 2) | {"平米": "1", "公顷 hm^2 ha": "10000", "亩": "2000/3"},
+    "area": _raised("平方", 2) | {"平米": "1", "公顷 hm^2 ha": "10000", "亩": "2000/3"}
+    | {"英亩": "4046.8564224"},
     "volume": _raised("立方", 3) | {"升 公升 L": "0.001", "毫升 mL ml": "0.000001"},
+    "US volume": {"加仑": "8", "夸脱": "2", "品脱": "1"},
+    "US mass": {"磅": "16", "盎司": "1"},
     "mass": {"吨 t": "1000", "千克 公斤 kg Kg KG": "1", "斤": "0.5", "克 g": "0.001", "毫克 mg": "0.000001"},
     "time": {
         "周 星期 个星期": "604800", "天 日": "86400", "小时 个小时 时 点 点钟 钟头 个钟头 h": "3600",
@@ -41,7 +48,7 @@ _SIZES: dict[str, dict[str, str]] = {
     "age": {"岁 周岁": "1"},
     "times": {"倍": "1"},
     "marks": {"分": "1"},
-    "dollars": {"美元": "1"},
+    "dollars": {"美元": "1", "美分": "0.01"},
 }  # fmt: skip
 # The words of one group count the same things.
 _COUNTERS = (
@@ -52,7 +59,16 @@ _COUNTERS = (
     "筒", "幅", "封", "串", "堆", "票",
 )  # fmt: skip
 _ANY_COUNTER = "个"
-_SCALES = {"万亿": 10**12, "千万": 10**7, "百万": 10**6, "亿": 10**8, "万": 10**4, "千": 1000, "百": 100}
+_SCALES = {
+    "万亿": 10**12,
+    "十亿": 10**9,
+    "千万": 10**7,
+    "百万": 10**6,
+    "亿": 10**8,
+    "万": 10**4,
+    "千": 1000,
+    "百": 100,
+}
 # Measures that a teacher does not miss when they are left off.
 _OPTIONAL = frozenset({"angle", "radians", "tenths", "age", "times", "marks"})
 

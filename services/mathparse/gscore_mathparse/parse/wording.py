@@ -3,11 +3,11 @@
 import re
 
 from gscore_mathparse.parse.numerals import in_digits
-from gscore_mathparse.parse.rewriting import HAN, Rules
+from gscore_mathparse.parse.rewriting import PROSE, Rules
 from gscore_mathparse.parse.units import UNIT_NAMES
 
 _BULLET = re.compile(r"(?m)^ ?(?:[-*+] |\d{1,2}(?:[.)] |、))")
-_PARTS = re.compile(rf"(?:^|(?<=[\s,;。{HAN}]))(?:第 ?)?\((\d)\)(?: ?问)?[:.]?(?= ?[^\s,;。、和或(]| \()")
+_PARTS = re.compile(rf"(?:^|(?<=[\s,;。{PROSE}]))(?:第 ?)?\((\d)\)(?: ?问)?[:.]?(?= ?[^\s,;。、和或(]| \()")
 
 _INDEX = r"(?:_?\{?\d\}?)?"
 _AFTER_OPERAND = r"(?<=[A-Za-z\dπ)}]) ?"
@@ -17,10 +17,10 @@ _LETTERS = rf"(?:[A-Za-z]{_INDEX}[ ,、和与]*){{1,4}}"
 _IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 
 _LAYOUT = Rules(
-    (rf"^[(\[<|](?=.*[{HAN}])([^()\[\]<>|]*)[)\]>|]。?$", r"\1"),  # [12天]
+    (rf"^[(\[<|](?=.*[{PROSE}])([^()\[\]<>|]*)[)\]>|]。?$", r"\1"),  # [12天]
     (r"[\s,]+(?=[=≈])", " "),  # a chain that goes on in the next line
     (r"(?<=[=:为是]) ?[\n,][\s,]*", " "),
-    (rf"(?<!\.)\.(?=\s*$|\s*\(|\s+[^\d\s]|[{HAN}])", "。"),
+    (rf"(?<!\.)\.(?=\s*$|\s*\(|\s+[^\d\s]|[{PROSE}])", "。"),
     (r"^\(\d\)(?:[ ,、]*\(\d\))+。?$", r"{\g<0>}"),  # ①③ is a set of choices
     (r"(?<=\(\d\))[ 、]*(?=\(\d\))", ","),
 )
@@ -49,7 +49,7 @@ _OPERATORS = Rules(
 _NAMES = Rules(
     (r"^([a-z](?: ?, ?[a-z])+) ?=([^=()]+)$", r"(\1)=(\2)"),  # a,b=1,2
     (_CLAUSE_START + r"([a-z]) ?(?:的值)?[为是](?= ?[-\d\\√])", r"\1="),
-    (rf"(?<=[{HAN}]) ?=", "为"),  # 面积=6
+    (rf"(?<=[{PROSE}]) ?=", "为"),  # 面积=6
     (rf"{_CLAUSE_START}[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
     (_CLAUSE_START + r"([A-Z]) ?:(?= ?-?\d)", r"\1="),
     (rf"(=[^=,;或且和、]*?[\d}})]) (?=[a-z]{_INDEX} ?=[^=]*(?:$|[ ,;或]))", r"\1,"),  # x=1 y=2
@@ -67,7 +67,7 @@ _SETS = Rules(
     (rf"(?:[A-Z] ?= ?|[a-z] ?∈ ?)?\{{ ?[a-z] ?(?:∈ ?R ?)?[|:](?=.*[<>≤≥≠=∈])({_IN_BRACES})\}}", r" \1 "),
     # Brackets around a system's solution: {x=1, y=2} and (x=1, y=2)
     (r"(?<![\^_}\w] )(?<![\^_}A-Za-z\d])\{( ?[a-z](?:_?\d)? ?=[^{}]*)(?:\}|$)", r" \1 "),
-    (rf"(?:^|(?<=[或和])) ?\(([a-z] ?=[^(){HAN}]*)\)(?= ?(?:。?$|[或和]))", r"\1"),
+    (rf"(?:^|(?<=[或和])) ?\(([a-z] ?=[^(){PROSE}]*)\)(?= ?(?:。?$|[或和]))", r"\1"),
     (r"([<>≤≥][^(),;<>≤≥]*)\(([a-z] ?≠[^()]*)\)", r"\1且\2"),  # x>0(x≠1)
 )
 
@@ -80,7 +80,7 @@ def in_symbols(text: str) -> str:
 
 def _without_bullets(text: str) -> str:
     # A lone `- 5` is more safely read as a negative number.
-    if len(_BULLET.findall(text)) > 1 or re.match(rf"[-*+] +(?:[{HAN}]|[a-z] ?=)|\* |1\. ", text):
+    if len(_BULLET.findall(text)) > 1 or re.match(rf"[-*+] +(?:[{PROSE}]|[a-z] ?=)|\* |1\. ", text):
         return _BULLET.sub("", text)
     return text
 
