@@ -100,9 +100,9 @@ class _TimedMarker:
         self._marker = marker
         self.seconds = 0.0
 
-    def coverage(self, pairs: Sequence[TextPair]) -> list[float]:
+    def coverage(self, pairs: Sequence[TextPair], scope: str) -> list[float]:
         started = time.process_time()
-        values = self._marker.coverage(pairs)
+        values = self._marker.coverage(pairs, scope)
         self.seconds += time.process_time() - started
         return values
 

@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gscore_ngram.counts import count_characters
+from gscore_ngram.coverage import numerals
 from gscore_ngram.pairs import PairScores, TextPair
 from gscore_ngram.viterbi import viterbi
 from gscore_ngram.words import Segmenter
@@ -78,3 +79,16 @@ def test_a_jieba_cache_in_the_temp_folder_is_ignored(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     assert Segmenter().words("电阻是导体") == "电阻 是 导体"
     assert [path.name for path in tmp_path.iterdir()] == ["jieba.cache"]
+
+
+def test_what_one_scope_has_sent_saves_another_no_work(scorer, monkeypatch):
+    work = []
+    for owner, name in ((jieba.Tokenizer, "cut"), (numerals, "value_of")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args, real=real: work.append(args) or real(*args))
+    secret = [TextPair("", "保险柜的密码是73914")]
+    counts = []
+    for scope in ("set:1", "set:1", "caller:a"):
+        scorer.score(secret, scope)
+        counts.append(len(work))
+    assert counts == [2, 2, 4]

@@ -43,7 +43,7 @@ class Pool(Generic[Job, Result]):
 
     async def map(self, jobs: Iterable[Job]) -> list[Result]:
         """Concurrent calls take turns, a job each in a round, so a large one holds up no other."""
-        results = []
+        results: list[asyncio.Future[Result]] = []
         for turn, job in enumerate(jobs, self._round + 1):
             results.append(asyncio.get_running_loop().create_future())
             self._queue.put_nowait((turn, next(self._arrivals), job, results[-1]))
@@ -58,8 +58,10 @@ class Pool(Generic[Job, Result]):
                 result.cancel()
 
     async def close(self) -> None:
-        for unfinished in (*self._workers, *self._awaited):
-            unfinished.cancel()
+        for result in self._awaited:
+            result.cancel()
+        for worker in self._workers:
+            worker.cancel()
         await asyncio.gather(*self._workers, return_exceptions=True)
 
     async def _work(self) -> None:

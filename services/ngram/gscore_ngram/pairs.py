@@ -14,6 +14,10 @@ class TextPair(NamedTuple):
         return len(self.answer) + len(self.reference) + len(self.question)
 
 
+Chunk = tuple[list[TextPair], str]
+"""A worker's job: pairs, and the scope of what it may remember of them."""
+
+
 class PairScores(NamedTuple):
     chrf: float
     bleu4: float | None = None

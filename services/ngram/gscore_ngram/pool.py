@@ -7,7 +7,7 @@ from prometheus_client import Counter, Gauge
 
 from gscore.errors import OverloadedError
 from gscore.pool import Pool
-from gscore_ngram.pairs import PairScores, TextPair
+from gscore_ngram.pairs import Chunk, PairScores, TextPair
 
 PAIRS = Counter("gscore_ngram_pairs", "Pairs scored.")
 QUEUED = Gauge("gscore_ngram_queued_characters", "Characters in the requests being served.")
@@ -19,7 +19,7 @@ MAX_QUEUED_CHARS = 20_000_000
 _CHUNK_CHARS = 16_000
 
 
-class NgramPool(Pool[list[TextPair], list[PairScores]]):
+class NgramPool(Pool[Chunk, list[PairScores]]):
     def __init__(self, size: int, max_queued_chars: int) -> None:
         super().__init__("gscore_ngram.worker", size, lambda _job, _status: WORKER_DEATHS.inc())
         self._queued_chars = 0
@@ -27,7 +27,7 @@ class NgramPool(Pool[list[TextPair], list[PairScores]]):
         QUEUED.set_function(lambda: self._queued_chars)
         WORKERS.set_function(lambda: len(self.ready))
 
-    async def score(self, pairs: Sequence[TextPair]) -> list[PairScores]:
+    async def score(self, pairs: Sequence[TextPair], scope: str = "") -> list[PairScores]:
         if self._queued_chars >= self._max_queued_chars:
             raise OverloadedError("the n-gram service's queue is full; try again shortly")
         # Pairs that share a reference stay together, for one worker to read it.
@@ -35,7 +35,7 @@ class NgramPool(Pool[list[TextPair], list[PairScores]]):
         size = sum(pair.characters for pair in pairs)
         self._queued_chars += size
         try:
-            replies = await self.map(chunks(distinct))
+            replies = await self.map((chunk, scope) for chunk in chunks(distinct))
         finally:
             self._queued_chars -= size
         PAIRS.inc(len(pairs))
@@ -48,7 +48,7 @@ async def open_pool(size: int, max_queued_chars: int = MAX_QUEUED_CHARS) -> Asyn
     """A pool whose first worker is ready."""
     pool = NgramPool(size, max_queued_chars)
     try:
-        await pool.map([[]])
+        await pool.map([([], "")])
         yield pool
     finally:
         await pool.close()

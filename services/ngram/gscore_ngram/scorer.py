@@ -15,20 +15,20 @@ class PairScorer:
         self.segmenter = Segmenter()
         self.marker = Marker(Lexicon(self.segmenter.frequencies))
 
-    def score(self, pairs: Sequence[TextPair]) -> list[PairScores]:
+    def score(self, pairs: Sequence[TextPair], scope: str = "") -> list[PairScores]:
         characters = count_characters(
             [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
         )
         whole = [pair for pair in pairs if not pair.chrf_only]
         words = count_words(
-            [self.segmenter.words(pair.answer) for pair in whole],
-            [self.segmenter.words(pair.reference) for pair in whole],
+            [self.segmenter.words(pair.answer, scope) for pair in whole],
+            [self.segmenter.words(pair.reference, scope) for pair in whole],
             metrics.WORD_ORDERS,
         )
         others = zip(
             metrics.bleu4(words).tolist(),
             metrics.rouge2(words).tolist(),
-            self.marker.coverage(whole),
+            self.marker.coverage(whole, scope),
             strict=True,
         )
         return [

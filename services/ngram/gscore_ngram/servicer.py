@@ -40,7 +40,7 @@ class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
         response = ngram_pb2.NgramServiceScoreResponse(
             signature=self._signature, coverage_signature=COVERAGE_SIGNATURE
         )
-        for scores in await self._pool.score(pairs):
+        for scores in await self._pool.score(pairs, request.cache_scope):
             response.scores.add(**scores._asdict())
         return response
 

@@ -14,6 +14,7 @@ class Segmenter:
 
     jieba segments each run of letters, digits and Chinese characters (a clause, here) by itself, so
     remembering clauses changes no result. It covers repeated texts, stock phrases and looping answers.
+    Each scope has its own memories, or a quick reply would show that another caller had sent the clause.
     """
 
     def __init__(self) -> None:
@@ -23,18 +24,18 @@ class Segmenter:
         tokenizer.initialized = True
         self.frequencies: dict[str, int] = tokenizer.FREQ
 
-        def spaced(clause: str) -> str:
+        def spaced(clause: str, _scope: str) -> str:
             return " ".join(tokenizer.cut(clause))
 
         self._short = lru_cache(_SHORT_CLAUSES_KEPT)(spaced)
         self._long = lru_cache(_LONG_CLAUSES_KEPT)(spaced)
 
-    def words(self, text: str) -> str:
+    def words(self, text: str, scope: str = "") -> str:
         """With single spaces between them. The text's own whitespace is dropped."""
         pieces = jieba.re_han_default.split(text)
         pieces[::2] = map(" ".join, pieces[::2])  # between clauses, each character is a word
         pieces[1::2] = [
-            self._short(clause) if len(clause) <= _SHORT_CLAUSE_CHARS else self._long(clause)
+            self._short(clause, scope) if len(clause) <= _SHORT_CLAUSE_CHARS else self._long(clause, scope)
             for clause in pieces[1::2]
         ]
         return " ".join(" ".join(pieces).split())

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import jieba.finalseg
 
-from gscore_ngram.pairs import PairScores, TextPair
+from gscore_ngram.pairs import Chunk, PairScores, TextPair
 from gscore_ngram.scorer import PairScorer
 from gscore_ngram.viterbi import viterbi
 
 
-def load() -> Callable[[list[TextPair]], list[PairScores]]:
+def load() -> Callable[[Chunk], list[PairScores]]:
     jieba.finalseg.viterbi = viterbi  # global to jieba, but this process has no other user of it
     scorer = PairScorer()
     scorer.score([TextPair("电", "电")])  # compiles the kernels
-    return scorer.score
+    return lambda chunk: scorer.score(*chunk)

@@ -36,12 +36,15 @@ class Batch:
         self.symbols = symbols = np.concatenate([*texts, [BREAK]])
         self.bigrams = symbols * _MIXER + np.roll(symbols, -1)
         self.breaks = np.flatnonzero(symbols == BREAK)
-        self.clauses = np.cumsum(symbols == BREAK) - 1
+        self.clauses = np.repeat(np.arange(len(self.breaks)), np.diff(self.breaks, append=len(symbols)))
         """Of each place."""
         self.points = int(self.clauses[self.size])
         self.pair_of_point = np.repeat(np.arange(pairs), np.diff(self.clauses[self.references]))
-        self._table = np.empty((2, 4 * max(map(len, texts))), dtype=np.int64)
+        self._table = np.empty((2, 6 * max(map(len, texts))), dtype=np.int64)
         self._following = np.empty_like(symbols)
+        self.bigram_places = self.find(self.bigrams, self.answers)
+        """For each bigram of the references, its first place in the answer, or EMPTY."""
+        self._following_bigram = self._following.copy()
 
     def find(self, keys: Integers, among: Integers, sought: Integers | None = None) -> Integers:
         """For each key of the references, its first place in the same pair's text of `among`, or EMPTY."""
@@ -63,14 +66,14 @@ class Batch:
 
     def line_up(self) -> Integers:
         """For each bigram of the references, its partner in the answer's closest clause, or EMPTY."""
-        first = self.find(self.bigrams, self.answers)
         cells = np.empty((kernels.LONGEST_POINT * kernels.CANDIDATES, 4), dtype=np.int64)
         partners = np.full(self.size, EMPTY)
-        kernels.line_up(self.breaks[: self.points + 1], self.clauses, first, self._following, cells, partners)
+        points = self.breaks[: self.points + 1]
+        kernels.line_up(points, self.clauses, self.bigram_places, self._following_bigram, cells, partners)
         return partners
 
     def sum_by_point(self, values: Floats | Flags) -> Floats:
-        return np.bincount(self.clauses[: self.size], values, self.points).astype(np.float64)
+        return np.bincount(self.clauses[: self.size], values, self.points).astype(np.float64, copy=False)
 
     def sum_by_pair(self, of_points: Floats) -> Floats:
-        return np.bincount(self.pair_of_point, of_points, self.pairs).astype(np.float64)
+        return np.bincount(self.pair_of_point, of_points, self.pairs).astype(np.float64, copy=False)

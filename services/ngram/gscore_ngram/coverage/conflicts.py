@@ -17,6 +17,7 @@ _COPYING_BONUS = 0.5
 _DOUBT = 2  # symbols added to a point's length, since a few line up by chance
 _NEARBY = 4  # symbols over which a negation or an opposite acts
 _TERM_WEIGHT = 5  # one uncommon character, such as 铁
+_CONJUNCTIONS = list(map(ord, CONJUNCTIONS))
 
 
 @dataclass(frozen=True)
@@ -120,11 +121,10 @@ def _replaced_weights(
     replaces = (removed > NEGATION).any(axis=1)
     standing_in = np.full(len(batch.symbols), EMPTY)
     standing_in[changes.theirs[replaces]] = point[replaces]
-    is_list = batch.sum_by_point(np.isin(batch.symbols[: batch.size], list(map(ord, CONJUNCTIONS)))) > 0
-    first = batch.find(batch.bigrams, batch.answers)
+    is_list = batch.sum_by_point(np.isin(batch.symbols[: batch.size], _CONJUNCTIONS)) > 0
     is_lost = removed > NEGATION
     for offset in (0, 1):  # the bigram that starts with the symbol, and the one that ends with it
-        found = first[changes.ours - offset]
+        found = batch.bigram_places[changes.ours - offset]
         owner = standing_in[found + offset]
         is_lost &= (found == EMPTY) | ((owner != EMPTY) & ~((owner == point) & is_list[point]))
     taken = weights[changes.ours].sum(axis=1, where=is_lost)

@@ -22,7 +22,7 @@ def find(
     held, places = table[0], table[1]
     for pair in range(len(among) - 1):
         bits = 1
-        while 1 << bits < 2 * (among[pair + 1] - among[pair]):
+        while 1 << bits < 3 * (among[pair + 1] - among[pair]):
             bits += 1
         for slot in range(1 << bits):
             held[slot] = places[slot] = EMPTY

@@ -9,7 +9,7 @@ from gscore_ngram.coverage.batch import Batch
 from gscore_ngram.coverage.conflicts import conflicts
 from gscore_ngram.coverage.lexicon import Lexicon
 from gscore_ngram.coverage.symbols import BREAK, Reader
-from gscore_ngram.kernels import Integers
+from gscore_ngram.kernels import EMPTY, Integers
 from gscore_ngram.metrics import Floats, ratio
 from gscore_ngram.pairs import TextPair
 
@@ -25,11 +25,11 @@ class Marker:
         self._reader = Reader()
         self._lexicon = lexicon
 
-    def coverage(self, pairs: Sequence[TextPair]) -> list[float]:
+    def coverage(self, pairs: Sequence[TextPair], scope: str = "") -> list[float]:
         if not pairs:
             return []
         texts = list({text for pair in pairs for text in (pair.reference, pair.answer, pair.question)})
-        symbols = dict(zip(texts, self._reader.read(texts), strict=True))
+        symbols = dict(zip(texts, self._reader.read(texts, scope), strict=True))
         references = [symbols[pair.reference] for pair in pairs]
         questions = [symbols[pair.question] for pair in pairs]
         answers = list(map(_own_words, (symbols[pair.answer] for pair in pairs), references, questions))
@@ -45,7 +45,7 @@ class Marker:
         weights = self._lexicon.weights(batch.symbols)
         singles, doubles = _added_weights(batch, weights)
         stated = singles * batch.holds(batch.symbols, batch.answers)
-        stated += doubles * batch.holds(batch.bigrams, batch.answers)
+        stated += doubles * (batch.bigram_places != EMPTY)
         expected = batch.sum_by_point(singles + doubles)
         credit = np.interp(ratio(batch.sum_by_point(stated), expected), *_CREDIT)
 

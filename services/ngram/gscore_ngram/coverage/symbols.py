@@ -5,7 +5,7 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -64,22 +64,24 @@ class Reader:
                 table[code] = BREAK
         table[_CIRCLED_NUMBERS] = BREAK
 
-    def read(self, texts: Sequence[str]) -> list[Integers]:
+    def read(self, texts: Sequence[str], scope: str = "") -> list[Integers]:
         """Each text begins and ends with a break. Layout and other punctuation leave no symbol."""
         tokens: list[int] = []
         rests = []
         for text in texts:
             pieces = _TOKEN.split(text.replace(chr(_TOKEN_PLACE), " "))
-            tokens += map(_token_symbol, pieces[1::4], pieces[2::4], pieces[3::4])
+            tokens += map(_token_symbol, pieces[1::4], pieces[2::4], pieces[3::4], repeat(scope))
             rests.append(f"\n{chr(_TOKEN_PLACE).join(pieces[::4])}\n")
         symbols = self._table.take(np.frombuffer("".join(rests).encode("utf-32-le"), "<u4"), mode="clip")
-        symbols[symbols == _TOKEN_PLACE] = tokens
+        symbols[np.flatnonzero(symbols == _TOKEN_PLACE)] = tokens
         starts = np.cumsum([0, *map(len, rests)])
-        places = np.flatnonzero(symbols)
-        symbols, bounds = symbols[places], np.searchsorted(places, starts)
-        kept = (symbols != BREAK) | (np.roll(symbols, 1) != BREAK)
-        kept[bounds[:-1]] = True
-        return [symbols[start:end][kept[start:end]] for start, end in pairwise(bounds.tolist())]
+        places = np.flatnonzero(symbols != NOTHING)
+        is_break = symbols[places] == BREAK
+        is_repeated = is_break & np.roll(is_break, 1)
+        is_repeated[np.searchsorted(places, starts[:-1])] = False
+        places = places[~is_repeated]
+        symbols = symbols[places]
+        return [symbols[start:end] for start, end in pairwise(np.searchsorted(places, starts).tolist())]
 
 
 def word_symbol(word: str) -> int:
@@ -100,7 +102,8 @@ def number_symbol(number: str) -> int:
 
 
 @lru_cache(2**14)
-def _token_symbol(word: str | None, number: str | None, scale: str | None) -> int:
+def _token_symbol(word: str | None, number: str | None, scale: str | None, _scope: str) -> int:
+    """Remembered for each scope apart, as the segmenter's clauses are."""
     if number:
         return number_symbol(number + scale if scale and number.replace(".", "").isdigit() else number)
     return word_symbol(word) if word else BREAK
