@@ -132,6 +132,9 @@ class EvaluationClient(Connection):
         request = pb.PublishEvaluationRequest(id=evaluation_id, published=published)
         return (await self._call(self._stub.PublishEvaluation, request)).evaluation
 
+    async def delete_evaluation(self, evaluation_id: str) -> None:
+        await self._call(self._stub.DeleteEvaluation, pb.DeleteEvaluationRequest(id=evaluation_id))
+
     async def download_result(self, evaluation_id: str, name: str, into: str | Path) -> None:
         request = pb.DownloadResultRequest(id=evaluation_id, name=name)
         await self._download(lambda: self._stub.DownloadResult(request, **self._call_options), into)

@@ -10,18 +10,25 @@ from pathlib import Path
 import pytest
 from python_calamine import CalamineWorkbook
 
-from tests.support.orchestrator import ADMIN, ALICE, BOB, running_orchestrator
+from tests.support.fake_api import FakeApi
+from tests.support.orchestrator import ADMIN, ALICE, BOB, models_config, running_orchestrator
+from tests.support.processes import gscore
 
 RELEASED = Path(__file__).with_name("released")
 THEN = json.loads((RELEASED / "evaluations.json").read_text())
+
+
+def restore(folder):
+    with closing(sqlite3.connect(folder / "server.sqlite")) as database:
+        database.executescript(gzip.decompress((RELEASED / "server.sql.gz").read_bytes()).decode())
+    return folder / "server.sqlite"
 
 
 @pytest.fixture(scope="module")
 def upgraded(metric_services, tmp_path_factory):
     """It has no models to ask."""
     folder = tmp_path_factory.mktemp("released")
-    with closing(sqlite3.connect(folder / "server.sqlite")) as database:
-        database.executescript(gzip.decompress((RELEASED / "server.sql.gz").read_bytes()).decode())
+    restore(folder)
     with running_orchestrator(metric_services, GSCORE_DATA_DIR=folder, GSCORE_DAILY_SUBMISSIONS=2) as running:
         yield running
 
@@ -93,3 +100,30 @@ def test_rescoring_moves_the_leaderboard_on_and_loses_nothing(upgraded):
     upgraded.json("POST", f"/v1/evaluations/{old['id']}/publish", ALICE, json={"published": False})
     assert [each["scores"]["model"] for each in board()["standings"]] == ["nightly"]
     upgraded.json("POST", f"/v1/evaluations/{old['id']}/publish", ALICE, json={"published": True})
+
+
+def test_it_moves_to_postgresql_and_goes_on_there(metric_services, postgres, tmp_path):
+    before = restore(tmp_path).read_bytes()
+    env = {"GSCORE_STORE_URL": postgres.new_database()}
+    moved = gscore("migrate", "--from", tmp_path, env=env)
+    assert moved.returncode == 0, moved.stderr
+    assert (tmp_path / "server.sqlite").read_bytes() == before
+    assert "name an empty database" in gscore("migrate", "--from", tmp_path, env=env).stderr
+
+    with (
+        FakeApi() as api,
+        running_orchestrator(
+            metric_services, GSCORE_MODELS_CONFIG=models_config(tmp_path, api), **env
+        ) as server,
+    ):
+        test_it_opens_whole(server)
+        assert (
+            server.finished(server.start_run("sums", models=["nightly"], publish=True))["outcome"] == "done"
+        )
+        assert server.http("GET", "/sets/sums").status_code == 200
+        assert server.http("GET", "/sets/sums/history?model=nightly").status_code == 200
+        assert server.http("POST", "/sign-in", None, data={"token": ALICE}).status_code == 303
+        (again,) = server.json("POST", f"/v1/evaluations/{THEN['run']['id']}/rescore", ADMIN)["evaluations"]
+        assert server.finished(again["id"])["outcome"] == "incomplete"
+        server.json("DELETE", f"/v1/evaluations/{THEN['run']['id']}", ADMIN)
+        assert server.http("GET", f"/v1/evaluations/{again['id']}", ADMIN).status_code == 404

@@ -250,3 +250,28 @@ def test_an_uploaded_run_with_failed_calls_stays_incomplete(orchestrator):
         "scores"
     ]
     assert (scores["complete"], scores["counts"]["failed"]) == (False, 1)
+
+
+def test_deleting_an_evaluation_removes_it_and_gives_back_no_quota(orchestrator):
+    def quota(token=ALICE):
+        sets = orchestrator.json("GET", "/v1/sets", token)["question_sets"]
+        return next(each for each in sets if each["name"] == name).get("quota")
+
+    name = orchestrator.register(QUESTIONS)
+    assert (quota(), quota(ADMIN)) == ({"limit": QUOTA, "left": QUOTA}, None)
+    kept = orchestrator.finished(orchestrator.submit(name, ANSWERS, publish="true"))["id"]
+    with orchestrator.gate.holding():
+        doomed = orchestrator.submit(name, PERFECT, publish="true", retry_key="k")
+        path = f"/v1/evaluations/{doomed}"
+        assert orchestrator.http("DELETE", path).status_code == 409
+    orchestrator.finished(doomed)
+    assert orchestrator.json("GET", f"/v1/sets/{name}/leaderboard")["standings"][0]["evaluation_id"] == doomed
+    assert orchestrator.http("DELETE", path, BOB).status_code == 403
+    assert orchestrator.cli("eval", "delete", "--id", doomed, "--yes").returncode == 0
+
+    assert orchestrator.http("GET", path, ADMIN).status_code == 404
+    listed = orchestrator.json("GET", f"/v1/evaluations?question_set={name}")["evaluations"]
+    assert [each["id"] for each in listed] == [kept]
+    assert orchestrator.json("GET", f"/v1/sets/{name}/leaderboard")["standings"][0]["evaluation_id"] == kept
+    assert (quota()["left"], "grows_at" in quota(), quota(BOB)["left"]) == (QUOTA - 2, True, QUOTA)
+    assert orchestrator.submit(name, PERFECT, retry_key="k") != doomed

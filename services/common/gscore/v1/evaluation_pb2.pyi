@@ -31,6 +31,7 @@ class QuestionSet(_message.Message):
     SUBJECTS_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    QUOTA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     hidden: _builtins.bool
     """Whether only admins see its references and per-question scores."""
@@ -40,6 +41,10 @@ class QuestionSet(_message.Message):
     """How many of the questions have a reference."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def quota(self) -> Global___Quota:
+        """In a list of sets, for a caller who has one."""
+
     def __init__(
         self,
         *,
@@ -49,14 +54,45 @@ class QuestionSet(_message.Message):
         subjects: _builtins.int = ...,
         references: _builtins.int = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
+        quota: Global___Quota | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "quota", b"quota"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "hidden", b"hidden", "name", b"name", "questions", b"questions", "references", b"references", "subjects", b"subjects"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "hidden", b"hidden", "name", b"name", "questions", b"questions", "quota", b"quota", "references", b"references", "subjects", b"subjects"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___QuestionSet: _TypeAlias = QuestionSet  # noqa: Y015
+
+@_typing.final
+class Quota(_message.Message):
+    """How many models a caller may submit to a set in any 24 hours."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LIMIT_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    GROWS_AT_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    left: _builtins.int
+    @_builtins.property
+    def grows_at(self) -> _timestamp_pb2.Timestamp:
+        """When `left` next grows. Absent if none of the quota is used."""
+
+    def __init__(
+        self,
+        *,
+        limit: _builtins.int = ...,
+        left: _builtins.int = ...,
+        grows_at: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["grows_at", b"grows_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grows_at", b"grows_at", "left", b"left", "limit", b"limit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Quota: _TypeAlias = Quota  # noqa: Y015
 
 @_typing.final
 class Evaluation(_message.Message):
@@ -80,6 +116,7 @@ class Evaluation(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     RESCORED_FROM_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     question_set: _builtins.str
     kind: _builtins.str
@@ -98,6 +135,8 @@ class Evaluation(_message.Message):
     """The rest is set once it is done."""
     rescored_from: _builtins.str
     """The evaluation whose answers this one scores again. The two share owner, date and publication."""
+    outcome: _builtins.str
+    """As `state`, but in place of "done": "incomplete" if answers are missing or failed, "unanswered" if all are."""
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -129,10 +168,11 @@ class Evaluation(_message.Message):
         scores: _abc.Iterable[Global___ModelScores] | None = ...,
         files: _abc.Iterable[_builtins.str] | None = ...,
         rescored_from: _builtins.str = ...,
+        outcome: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "finished_at", b"finished_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "done", b"done", "error", b"error", "files", b"files", "finished_at", b"finished_at", "id", b"id", "kind", b"kind", "models", b"models", "owner", b"owner", "published", b"published", "question_set", b"question_set", "rescored_from", b"rescored_from", "scores", b"scores", "signature", b"signature", "state", b"state", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "done", b"done", "error", b"error", "files", b"files", "finished_at", b"finished_at", "id", b"id", "kind", b"kind", "models", b"models", "outcome", b"outcome", "owner", b"owner", "published", b"published", "question_set", b"question_set", "rescored_from", b"rescored_from", "scores", b"scores", "signature", b"signature", "state", b"state", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -906,6 +946,44 @@ class PublishEvaluationResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PublishEvaluationResponse: _TypeAlias = PublishEvaluationResponse  # noqa: Y015
+
+@_typing.final
+class DeleteEvaluationRequest(_message.Message):
+    """The evaluation to delete."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteEvaluationRequest: _TypeAlias = DeleteEvaluationRequest  # noqa: Y015
+
+@_typing.final
+class DeleteEvaluationResponse(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteEvaluationResponse: _TypeAlias = DeleteEvaluationResponse  # noqa: Y015
 
 @_typing.final
 class DownloadResultRequest(_message.Message):

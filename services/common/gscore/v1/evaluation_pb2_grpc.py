@@ -96,6 +96,11 @@ class EvaluationServiceStub:
                 request_serializer=gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationRequest.SerializeToString,
                 response_deserializer=gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationResponse.FromString,
                 _registered_method=True)
+        self.DeleteEvaluation = channel.unary_unary(
+                '/gscore.v1.EvaluationService/DeleteEvaluation',
+                request_serializer=gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationRequest.SerializeToString,
+                response_deserializer=gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationResponse.FromString,
+                _registered_method=True)
         self.DownloadResult = channel.unary_stream(
                 '/gscore.v1.EvaluationService/DownloadResult',
                 request_serializer=gscore_dot_v1_dot_evaluation__pb2.DownloadResultRequest.SerializeToString,
@@ -202,6 +207,13 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteEvaluation(self, request, context):
+        """For its owner or an admin. Deletes a finished evaluation with its answers, files and rescorings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DownloadResult(self, request, context):
         """Sends one of the files that the evaluation lists.
         """
@@ -285,6 +297,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.PublishEvaluation,
                     request_deserializer=gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationRequest.FromString,
                     response_serializer=gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationResponse.SerializeToString,
+            ),
+            'DeleteEvaluation': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteEvaluation,
+                    request_deserializer=gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationRequest.FromString,
+                    response_serializer=gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationResponse.SerializeToString,
             ),
             'DownloadResult': grpc.unary_stream_rpc_method_handler(
                     servicer.DownloadResult,
@@ -628,6 +645,33 @@ class EvaluationService:
             '/gscore.v1.EvaluationService/PublishEvaluation',
             gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationRequest.SerializeToString,
             gscore_dot_v1_dot_evaluation__pb2.PublishEvaluationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteEvaluation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gscore.v1.EvaluationService/DeleteEvaluation',
+            gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationRequest.SerializeToString,
+            gscore_dot_v1_dot_evaluation__pb2.DeleteEvaluationResponse.FromString,
             options,
             channel_credentials,
             insecure,

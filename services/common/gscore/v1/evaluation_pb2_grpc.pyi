@@ -59,6 +59,8 @@ class EvaluationServiceStub:
     """For its owner or an admin. A finished evaluation is left as it is."""
     PublishEvaluation: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.PublishEvaluationRequest, _evaluation_pb2.PublishEvaluationResponse]
     """For its owner or an admin. Puts the result on the leaderboard, or takes it off."""
+    DeleteEvaluation: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.DeleteEvaluationRequest, _evaluation_pb2.DeleteEvaluationResponse]
+    """For its owner or an admin. Deletes a finished evaluation with its answers, files and rescorings."""
     DownloadResult: _grpc.UnaryStreamMultiCallable[_evaluation_pb2.DownloadResultRequest, _evaluation_pb2.DownloadResultResponse]
     """Sends one of the files that the evaluation lists."""
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.GetLeaderboardRequest, _evaluation_pb2.GetLeaderboardResponse]
@@ -97,6 +99,8 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     """For its owner or an admin. A finished evaluation is left as it is."""
     PublishEvaluation: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.PublishEvaluationRequest, _evaluation_pb2.PublishEvaluationResponse]  # type: ignore[assignment]
     """For its owner or an admin. Puts the result on the leaderboard, or takes it off."""
+    DeleteEvaluation: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.DeleteEvaluationRequest, _evaluation_pb2.DeleteEvaluationResponse]  # type: ignore[assignment]
+    """For its owner or an admin. Deletes a finished evaluation with its answers, files and rescorings."""
     DownloadResult: _aio.UnaryStreamMultiCallable[_evaluation_pb2.DownloadResultRequest, _evaluation_pb2.DownloadResultResponse]  # type: ignore[assignment]
     """Sends one of the files that the evaluation lists."""
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetLeaderboardRequest, _evaluation_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
@@ -204,6 +208,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_evaluation_pb2.PublishEvaluationResponse, _abc.Awaitable[_evaluation_pb2.PublishEvaluationResponse]]:
         """For its owner or an admin. Puts the result on the leaderboard, or takes it off."""
+
+    @_abc_1.abstractmethod
+    def DeleteEvaluation(
+        self,
+        request: _evaluation_pb2.DeleteEvaluationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_pb2.DeleteEvaluationResponse, _abc.Awaitable[_evaluation_pb2.DeleteEvaluationResponse]]:
+        """For its owner or an admin. Deletes a finished evaluation with its answers, files and rescorings."""
 
     @_abc_1.abstractmethod
     def DownloadResult(

@@ -13,7 +13,7 @@ from gscore.errors import GscoreError, InvalidInputError
 from gscore.records import as_dict
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
-from gscore_orchestrator.cli.eval_support import call, follow, require_done, wait_for
+from gscore_orchestrator.cli.eval_support import call, follow, local_time, require_done, wait_for
 from gscore_orchestrator.cli.options import Out, SkipUnusableReferences
 from gscore_orchestrator.cli.terminal import say
 from gscore_orchestrator.extras import require_extra
@@ -64,10 +64,17 @@ def register(
 def sets(server: Server = None) -> None:
     """List the question sets."""
     rows = [
-        [each.name, _visibility(each), f"{each.questions:,}", f"{each.references:,}", f"{each.subjects:,}"]
+        [
+            each.name,
+            _visibility(each),
+            f"{each.questions:,}",
+            f"{each.references:,}",
+            f"{each.subjects:,}",
+            _quota_left(each),
+        ]
         for each in call(server, lambda client: client.question_sets())
     ]
-    _print_table(["Set", "Access", "Questions", "References", "Subjects"], rows, labels=2)
+    _print_table(["Set", "Access", "Questions", "References", "Subjects", "Submissions left"], rows, labels=2)
 
 
 @app.command(rich_help_panel=_SETS)
@@ -92,12 +99,18 @@ def questions(
 
 @app.command(rich_help_panel=_SETS)
 def delete(
-    name: SetName,
+    name: Annotated[str, Argument(help="The question set to delete.", metavar="[SET]")] = "",
+    evaluation_id: Annotated[str, Option("--id", help="One evaluation instead.", metavar="ID")] = "",
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
     server: Server = None,
 ) -> None:
-    """Delete a question set with all its results (admins)."""
-    if yes or typer.confirm(f"Delete {name} with all its submissions and runs?", abort=True):
+    """Delete a question set with all its results (admins), or one evaluation."""
+    if bool(name) == bool(evaluation_id):
+        raise InvalidInputError("name either a question set or, with --id, one evaluation")
+    if evaluation_id:
+        if yes or typer.confirm(f"Delete {evaluation_id} with its answers and scores?", abort=True):
+            call(server, lambda client: client.delete_evaluation(evaluation_id))
+    elif yes or typer.confirm(f"Delete {name} with all its submissions and runs?", abort=True):
         call(server, lambda client: client.delete_question_set(name))
 
 
@@ -183,9 +196,9 @@ def list_evaluations(
     rows = [
         [
             each.id,
-            each.created_at.ToJsonString(),
+            local_time(each.created_at),
             each.kind,
-            each.state,
+            each.outcome or each.state,
             each.question_set,
             each.owner,
             ", ".join(each.models),
@@ -271,6 +284,10 @@ def _announce(server: str | None, accepted: pb.Evaluation, wait: bool) -> None:
 
 def _visibility(stored: pb.QuestionSet) -> str:
     return "hidden" if stored.hidden else "open"
+
+
+def _quota_left(stored: pb.QuestionSet) -> str:
+    return f"{stored.quota.left} of {stored.quota.limit}" if stored.HasField("quota") else "any"
 
 
 def _as_json(evaluation: pb.Evaluation) -> str:

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import UTC
 from typing import TypeVar
 
 import typer
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from gscore.errors import GscoreError
 from gscore.evaluation_client import EvaluationClient
@@ -69,6 +71,10 @@ def follow(server: str | None, evaluation: pb.Evaluation) -> None:
     if not all(scores.complete for scores in finished.scores):
         say("The result is incomplete: answers are missing or failed.", style="yellow")
         raise typer.Exit(ExitCode.INCOMPLETE)
+
+
+def local_time(time: Timestamp) -> str:
+    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M %z}"
 
 
 def require_done(evaluation: pb.Evaluation) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,10 +16,19 @@ from gscore_orchestrator.server.api.settings import ServeSettings
 from gscore_orchestrator.settings import ScoringSettings
 
 
-def migrate() -> None:
-    """Create or upgrade a server's store, and do nothing else."""
+def migrate(
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            help="A stopped server's SQLite file or data folder, to copy into the store.",
+            metavar="PATH",
+        ),
+    ] = None,
+) -> None:
+    """Create or upgrade a server's store, or fill a new one from SQLite."""
     require_extra("orchestrator")
-    asyncio.run(_migrate())
+    asyncio.run(_migrate(source / "server.sqlite" if source and source.is_dir() else source))
 
 
 def perform(evaluation_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
@@ -29,11 +39,14 @@ def perform(evaluation_id: Annotated[str, typer.Argument(metavar="ID")]) -> None
     asyncio.run(first_of(_exit_when_terminated(), _perform(evaluation_id, settings)))
 
 
-async def _migrate() -> None:
+async def _migrate(source: Path | None) -> None:
     from gscore_orchestrator.server.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
+    from gscore_orchestrator.store.moving import copy_store
 
     async with open_store(EvaluationSettings.load().store_location()) as store:
+        if source:
+            say(f"Copied {await copy_store(source, store):,} rows from {source}, which is unchanged")
         say(f"The store {store.location} is up to date")
 
 

@@ -54,7 +54,7 @@ async def open_evaluations(
         try:
             yield EvaluationApi(
                 uploads,
-                QuestionSets(store, scorer, uploads),
+                QuestionSets(store, scorer, uploads, settings.daily_submissions),
                 Intake(store, scorer, uploads, settings, supervisor.wake),
                 Tracking(store, supervisor.cancel),
                 Leaderboard(store),

@@ -47,7 +47,11 @@ class Store:
 
     async def write(self, work: Callable[[Connection], T]) -> T:
         """Commits unless `work` raises. On SQLite, writers take turns from their first statement."""
-        return await asyncio.to_thread(self._transact, work, "BEGIN IMMEDIATE")
+        return await asyncio.to_thread(self.write_now, work)
+
+    def write_now(self, work: Callable[[Connection], T]) -> T:
+        """The same, for a caller that is off the event loop already."""
+        return self._transact(work, "BEGIN IMMEDIATE")
 
     def _transact(self, work: Callable[[Connection], T], sqlite_begin: str) -> T:
         try:

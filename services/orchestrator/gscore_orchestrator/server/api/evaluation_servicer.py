@@ -30,7 +30,7 @@ class EvaluationServicer(evaluation_pb2_grpc.EvaluationServiceServicer):
     async def ListQuestionSets(
         self, request: pb.ListQuestionSetsRequest, context: Context
     ) -> pb.ListQuestionSetsResponse:
-        return await self._api.sets.list()
+        return await self._api.sets.list(current_caller.get())
 
     async def DeleteQuestionSet(
         self, request: pb.DeleteQuestionSetRequest, context: Context
@@ -82,6 +82,11 @@ class EvaluationServicer(evaluation_pb2_grpc.EvaluationServiceServicer):
         self, request: pb.PublishEvaluationRequest, context: Context
     ) -> pb.PublishEvaluationResponse:
         return await self._api.tracking.publish(current_caller.get(), request)
+
+    async def DeleteEvaluation(
+        self, request: pb.DeleteEvaluationRequest, context: Context
+    ) -> pb.DeleteEvaluationResponse:
+        return await self._api.tracking.delete(current_caller.get(), request.id)
 
     async def DownloadResult(
         self, request: pb.DownloadResultRequest, context: Context

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from gscore.auth import Caller
-from gscore.errors import ConflictError, InvalidInputError, OverloadedError
+from gscore.errors import ConflictError, InvalidInputError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.files.answer_file import read_answers
 from gscore_orchestrator.files.tables import InputFile
@@ -19,6 +18,7 @@ from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.scores.scorer import ServiceScorer
 from gscore_orchestrator.server.evaluations.model_names import model_names
 from gscore_orchestrator.server.evaluations.tracking import described_evaluation
+from gscore_orchestrator.server.sets.quota import Quota
 from gscore_orchestrator.server.sets.registry import file_digest
 from gscore_orchestrator.server.settings import EvaluationSettings
 from gscore_orchestrator.server.storage import checked_files
@@ -28,8 +28,6 @@ from gscore_orchestrator.server.storage.tables import evaluations
 from gscore_orchestrator.server.uploads import Uploads
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
-
-_DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,9 @@ class Intake:
             if earlier := _retried(connection, new):
                 return described_evaluation(connection, caller, earlier)
             if not caller.admin:
-                _check_quota(connection, new, self.settings.daily_submissions)
+                Quota.of(connection, new.set_id, new.owner, self.settings.daily_submissions).require(
+                    len(new.models)
+                )
             connection.execute(evaluations.insert().values(asdict(replace(new, created_at=time.time()))))
             if answers:
                 input_folder(new.set_id, new.id).put(connection, answers)
@@ -123,41 +123,11 @@ def _retried(connection: sa.Connection, new: StoredEvaluation) -> str | None:
         return None
     query = sa.select(evaluations.c.id, evaluations.c.fingerprint)
     earlier = connection.execute(
-        query.where(_same_owner(new), evaluations.c.retry_key == new.retry_key)
+        query.filter_by(set_id=new.set_id, owner=new.owner, retry_key=new.retry_key)
     ).first()
     if earlier and earlier.fingerprint != new.fingerprint:
         raise ConflictError(f"the retry key belongs to a different request ({earlier.id}); use a new key")
     return earlier.id if earlier else None
-
-
-def _check_quota(connection: sa.Connection, new: StoredEvaluation, quota: int) -> None:
-    """Each model of each accepted submission counts, however the submission ended."""
-    if len(new.models) > quota:
-        raise OverloadedError(
-            f"the file has {len(new.models)} models and the daily quota is {quota}; submit fewer at a time"
-        )
-    now = time.time()
-    recent = sa.select(evaluations.c.created_at, evaluations.c.models).where(
-        _same_owner(new),
-        evaluations.c.rescored_from.is_(None),
-        evaluations.c.kind == Kind.SUBMISSION,
-        evaluations.c.created_at > now - _DAY,
-    )
-    used = len(new.models)
-    for created_at, models in connection.execute(recent.order_by(evaluations.c.created_at.desc())).all():
-        used += len(models)
-        if used > quota:
-            seconds = math.ceil(created_at + _DAY - now)
-            hours, minutes = divmod(math.ceil(seconds / 60), 60)
-            raise OverloadedError(
-                f"this would pass the daily quota of {quota} submissions to this question set; "
-                f"try again in {hours} h {minutes} min",
-                retry_after=seconds,
-            )
-
-
-def _same_owner(new: StoredEvaluation) -> sa.ColumnElement[bool]:
-    return (evaluations.c.set_id == new.set_id) & (evaluations.c.owner == new.owner)
 
 
 def _digest(text: str) -> str:

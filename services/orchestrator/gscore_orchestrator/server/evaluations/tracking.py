@@ -1,6 +1,8 @@
 """Follows, cancels and publishes evaluations, and hands out their results."""
 
 import asyncio
+import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 import sqlalchemy as sa
@@ -10,7 +12,8 @@ from gscore.errors import ConflictError, NotFoundError, PermissionDeniedError, U
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.problems import quoted
 from gscore_orchestrator.server.sets.disclosure import View
-from gscore_orchestrator.server.storage.folders import Download, result_folder
+from gscore_orchestrator.server.sets.quota import DAY
+from gscore_orchestrator.server.storage.folders import Download, input_folder, result_folder
 from gscore_orchestrator.server.storage.rows import (
     ORIGIN,
     UNFINISHED,
@@ -24,6 +27,7 @@ from gscore_orchestrator.server.storage.rows import (
 )
 from gscore_orchestrator.server.storage.tables import evaluations, model_scores, question_sets
 from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.replies import ReplyStore
 
 PAGE_SIZE = 100
 _WATCH_SECONDS = 0.5
@@ -59,6 +63,7 @@ class Tracking:
     async def list(self, caller: Caller, request: pb.ListEvaluationsRequest) -> pb.ListEvaluationsResponse:
         def page(connection: sa.Connection) -> pb.ListEvaluationsResponse:
             query = sa.select(evaluations).order_by(evaluations.c.created_at.desc(), evaluations.c.id)
+            query = query.where(evaluations.c.state != State.DELETED)
             if not caller.admin:
                 query = query.where(evaluations.c.owner == caller.id)
             if request.question_set:
@@ -67,9 +72,17 @@ class Tracking:
             sets = {
                 row["id"]: StoredSet(**row) for row in connection.execute(question_sets.select()).mappings()
             }
+            scores = defaultdict(list)
+            of_page = sa.select(model_scores).where(
+                model_scores.c.evaluation_id.in_([row.id for row in rows])
+            )
+            for each in connection.execute(of_page):
+                scores[each.evaluation_id].append(each.scores)
             return pb.ListEvaluationsResponse(
                 evaluations=(
-                    View(caller, sets[row.set_id]).evaluation(StoredEvaluation.of(row))
+                    View(caller, sets[row.set_id]).evaluation(
+                        StoredEvaluation.of(row), scores[row.id], brief=True
+                    )
                     for row in rows
                     if row.set_id in sets
                 )
@@ -98,6 +111,29 @@ class Tracking:
             return described_evaluation(connection, caller, request.id)
 
         return pb.PublishEvaluationResponse(evaluation=await self._store.write(publish))
+
+    async def delete(self, caller: Caller, evaluation_id: str) -> pb.DeleteEvaluationResponse:
+        def delete(connection: sa.Connection) -> None:
+            stored = _require_control(connection, caller, evaluation_id)
+            # Under the set's lock, no rescoring can start meanwhile.
+            connection.execute(sa.select(question_sets).filter_by(id=stored.set_id).with_for_update())
+            which = (evaluations.c.id == stored.id) | (evaluations.c.rescored_from == stored.id)
+            doomed = connection.execute(sa.select(evaluations.c.id, evaluations.c.state).where(which)).all()
+            if any(each.state in UNFINISHED for each in doomed):
+                raise ConflictError("the evaluation, or a rescoring of it, is unfinished; cancel it first")
+            for each in doomed:
+                input_folder(stored.set_id, each.id).delete(connection)
+                result_folder(stored.set_id, each.id).delete(connection)
+                connection.execute(model_scores.delete().filter_by(evaluation_id=each.id))
+            # The row stays for a day, nameless, or deleting would give back the quota.
+            blank = {"models": [""] * len(stored.models), "retry_key": None, "error": "", "signature": ""}
+            connection.execute(evaluations.update().where(which).values(state=State.DELETED, **blank))
+            expired = evaluations.delete().where(evaluations.c.created_at < time.time() - DAY)
+            connection.execute(expired.filter_by(state=State.DELETED))
+
+        await self._store.write(delete)
+        await ReplyStore(self._store, evaluation_id).forget()
+        return pb.DeleteEvaluationResponse()
 
     async def download(self, caller: Caller, request: pb.DownloadResultRequest) -> Download:
         def find(connection: sa.Connection) -> Download:

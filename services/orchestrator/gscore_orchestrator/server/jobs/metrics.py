@@ -29,7 +29,7 @@ class StoreMetrics:
             for state, (count, _, _) in of_kind.items():
                 if state in UNFINISHED:
                     WAITING.labels(kind, state).set(count)
-                else:
-                    # Counted from this process's start. Deleting a set lowers the store's counts.
+                elif state is not State.DELETED:
+                    # Counted from this process's start. Deleting lowers the store's counts.
                     FINISHED.labels(kind, state).inc(max(0, count - self._finished.get((kind, state), count)))
                     self._finished[kind, state] = count

@@ -54,7 +54,12 @@ class View:
         return scores
 
     def evaluation(
-        self, stored: StoredEvaluation, scores: Sequence[bytes] = (), files: Sequence[str] = ()
+        self,
+        stored: StoredEvaluation,
+        scores: Sequence[bytes] = (),
+        files: Sequence[str] = (),
+        *,
+        brief: bool = False,
     ) -> pb.Evaluation:
         # A cause may quote a reference, a prompt or an address.
         vague = "the work failed; an admin can see why" if stored.state == State.FAILED else ""
@@ -72,10 +77,19 @@ class View:
             created_at=timestamp(stored.created_at),
             finished_at=timestamp(stored.finished_at) if stored.finished_at else None,
             signature=self.signature(stored.signature),
-            scores=map(self.scores, scores),
+            outcome=_outcome(stored, scores),
+            scores=() if brief else map(self.scores, scores),
             rescored_from=stored.rescored_from or "",
             files=files if self.sees_files(stored) else (),
         )
+
+
+def _outcome(stored: StoredEvaluation, scores: Sequence[bytes]) -> str:
+    counts = [pb.ModelScores.FromString(each).counts for each in scores]
+    lacking = {Status(status).is_incomplete for each in counts for status in each if each[status]}
+    if True not in lacking:
+        return stored.state
+    return "incomplete" if False in lacking else "unanswered"
 
 
 def described_set(stored: StoredSet) -> pb.QuestionSet:

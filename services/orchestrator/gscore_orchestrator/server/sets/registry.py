@@ -25,6 +25,7 @@ from gscore_orchestrator.server.sets.disclosure import (
     described_set,
     with_rough_length,
 )
+from gscore_orchestrator.server.sets.quota import Quota
 from gscore_orchestrator.server.storage import checked_files
 from gscore_orchestrator.server.storage.folders import Download, StoredFolder
 from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, StoredSet, set_named
@@ -39,7 +40,8 @@ _AS_REGISTERED = "registered"
 
 
 class QuestionSets:
-    def __init__(self, store: Store, scorer: ServiceScorer, uploads: Uploads) -> None:
+    def __init__(self, store: Store, scorer: ServiceScorer, uploads: Uploads, daily_submissions: int) -> None:
+        self._daily_submissions = daily_submissions
         self._store = store
         self._scorer = scorer
         self._uploads = uploads
@@ -77,10 +79,18 @@ class QuestionSets:
             new = old
         return pb.RegisterQuestionSetResponse(question_set=described_set(new))
 
-    async def list(self) -> pb.ListQuestionSetsResponse:
-        query = sa.select(question_sets).order_by(question_sets.c.created_at.desc())
-        rows = await self._store.read(lambda connection: connection.execute(query).mappings().all())
-        return pb.ListQuestionSetsResponse(question_sets=(described_set(StoredSet(**row)) for row in rows))
+    async def list(self, caller: Caller) -> pb.ListQuestionSetsResponse:
+        def read(connection: sa.Connection) -> pb.ListQuestionSetsResponse:
+            listed = pb.ListQuestionSetsResponse()
+            query = sa.select(question_sets).order_by(question_sets.c.created_at.desc())
+            for row in connection.execute(query).mappings().all():
+                listed.question_sets.append(described_set(StoredSet(**row)))
+                if not caller.admin:
+                    quota = Quota.of(connection, row["id"], caller.id, self._daily_submissions)
+                    listed.question_sets[-1].quota.CopyFrom(quota.described())
+            return listed
+
+        return await self._store.read(read)
 
     async def download(self, caller: Caller, request: pb.DownloadQuestionsRequest) -> Download:
         stored = await self._store.read(lambda connection: set_named(connection, request.name))

@@ -43,6 +43,9 @@ class StoredFolder:
                     file_pieces.insert().values(**place, number=number, data=zlib.compress(data, 1))
                 )
 
+    def delete(self, connection: sa.Connection) -> None:
+        connection.execute(file_pieces.delete().where(self._own))
+
     def names(self, connection: sa.Connection) -> list[str]:
         return sorted(
             connection.scalars(sa.select(file_pieces.c.name).where(self._own, file_pieces.c.number == 0))

@@ -24,6 +24,8 @@ class State(StrEnum):
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    DELETED = "deleted"
+    """All that is left is its use of the quota."""
 
 
 UNFINISHED = (State.QUEUED, State.RUNNING)
@@ -110,7 +112,7 @@ def no_evaluation(evaluation_id: str) -> NotFoundError:
 def evaluation_with_set(connection: sa.Connection, evaluation_id: str) -> tuple[StoredEvaluation, StoredSet]:
     query = sa.select(evaluations, question_sets).join(question_sets)
     row = connection.execute(query.where(equals(evaluations.c.id, evaluation_id))).first()
-    if row is None:
+    if row is None or row.state == State.DELETED:
         raise no_evaluation(evaluation_id)
     return (
         StoredEvaluation.of(row),

@@ -32,7 +32,7 @@ def page_routes(api: EvaluationApi) -> APIRouter:
 def _leaderboard_routes(router: APIRouter, api: EvaluationApi) -> None:
     @router.get("/")
     async def question_sets(request: Request) -> Response:
-        return render(request, "sets.html", sets=(await api.sets.list()).question_sets)
+        return render(request, "sets.html", sets=(await api.sets.list(current_caller.get())).question_sets)
 
     @router.get("/sets/{name}")
     async def leaderboard(request: Request, name: str, signature: str = "") -> Response:
@@ -82,7 +82,9 @@ def _upload_routes(router: APIRouter, api: EvaluationApi) -> None:
             request,
             "upload.html",
             status,
-            sets=[each for each in (await api.sets.list()).question_sets if each.references],
+            sets=[
+                each for each in (await api.sets.list(current_caller.get())).question_sets if each.references
+            ],
             given=given,
             problems=error.split("\n  ") if error else [],
             form_id=secrets.token_hex(8),
@@ -139,3 +141,8 @@ def _evaluation_routes(router: APIRouter, api: EvaluationApi) -> None:
         asked = as_message(pb.PublishEvaluationRequest, await read_fields(request), id=evaluation_id)
         await api.tracking.publish(current_caller.get(), asked)
         return go_to(link(f"/evaluations/{evaluation_id}"))
+
+    @router.post("/evaluations/{evaluation_id}/delete")
+    async def delete(evaluation_id: str) -> Response:
+        await api.tracking.delete(current_caller.get(), evaluation_id)
+        return go_to("/evaluations")

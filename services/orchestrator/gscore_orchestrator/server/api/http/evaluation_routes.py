@@ -23,7 +23,7 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
     @router.get("", openapi_extra=documented(pb.ListQuestionSetsResponse))
     async def list_question_sets() -> Response:
         """Lists every set, newest first."""
-        return reply(await api.sets.list())
+        return reply(await api.sets.list(current_caller.get()))
 
     @router.post(
         "", openapi_extra=documented(pb.RegisterQuestionSetResponse, body=pb.RegisterQuestionSetRequest)
@@ -113,6 +113,11 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
         """An evaluation's state and, once it is done, its scores."""
         evaluation = await api.tracking.get(current_caller.get(), request.path_params["id"])
         return reply(pb.GetEvaluationResponse(evaluation=evaluation))
+
+    @router.delete("/{id}", openapi_extra=documented(pb.DeleteEvaluationResponse, in_path=["id"]))
+    async def delete_evaluation(request: Request) -> Response:
+        """For its owner or an admin. Deletes it with its answers, files and rescorings."""
+        return reply(await api.tracking.delete(current_caller.get(), request.path_params["id"]))
 
     @router.post("/{id}/cancel", openapi_extra=documented(pb.CancelEvaluationResponse, in_path=["id"]))
     async def cancel_evaluation(request: Request) -> Response:
