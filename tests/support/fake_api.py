@@ -1,13 +1,16 @@
 """A local model API, in OpenAI's and Anthropic's dialects, that does what a test tells it to."""
 
 import json
+import random
 import socket
 import struct
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 RESET = "reset the connection"
 HANG = "never answer"
@@ -40,6 +43,73 @@ class Response:
     body: object
     """Text is sent as it is, and anything else as JSON."""
     headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stream:
+    packets: Iterable
+    """Bytes are sent at once, a number is a pause in seconds, and HANG and RESET end the stream so."""
+    headers: dict = field(default_factory=dict)
+
+
+def event(data):
+    """Anthropic's events have a type, and are named after it."""
+    if isinstance(data, str):
+        return f"data: {data}\n\n".encode()
+    name = f"event: {data['type']}\n" if "type" in data else ""
+    return f"{name}data: {json.dumps(data, ensure_ascii=False)}\n\n".encode(errors="backslashreplace")
+
+
+def chunk(content=None, finish_reason=None, **delta):
+    """One event of OpenAI's dialect."""
+    choice = {"index": 0, "delta": {"content": content, **delta}, "finish_reason": finish_reason}
+    return event({"id": "chatcmpl-0123456789", "object": "chat.completion.chunk", "choices": [choice]})
+
+
+def events_of(body, with_usage=True):
+    """The events in which a provider streams what `reply` or `anthropic_reply` holds."""
+    if body.get("type") == "message":
+        return [event(each) for each in _anthropic_events(body)]
+    choice = dict(body["choices"][0])
+    message = dict(choice.pop("message"))
+    content = message.pop("content")
+    pieces = _pieces(content) if isinstance(content, str) else [content]
+    usage = [event({"choices": [], "usage": body["usage"]})] if with_usage else []
+    ending = event({"choices": [choice | {"delta": {}}]})
+    return [b": keep-alive\n\n", chunk(**message), *map(chunk, pieces), ending, *usage, event("[DONE]")]
+
+
+def _anthropic_events(body):
+    yield {"type": "message_start", "message": {"usage": body["usage"] | {"output_tokens": 1}}}
+    for block in body["content"]:
+        kind = block["type"]
+        yield {"type": "content_block_start", "content_block": {"type": kind, kind: ""}}
+        yield {"type": "ping"}
+        for piece in _pieces(block[kind]):
+            yield {"type": "content_block_delta", "delta": {"type": f"{kind}_delta", kind: piece}}
+        yield {"type": "content_block_stop"}
+    usage = {"input_tokens": None, "output_tokens": body["usage"]["output_tokens"]}
+    yield {"type": "message_delta", "delta": {"stop_reason": body["stop_reason"]}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _pieces(text):
+    size = len(text) // 4 + 1
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def _streamed(response, request):
+    """Cut into packets anywhere, inside events and characters too."""
+    whole = b"".join(events_of(response.body, "stream_options" in request.body))
+    cuts = sorted(random.Random(request.number).sample(range(1, len(whole)), 3))
+    return Stream([whole[start:end] for start, end in pairwise([0, *cuts, None])], response.headers)
+
+
+def _can_stream(response):
+    body = response.body if isinstance(response, Response) else None
+    return isinstance(body, dict) and (
+        body.get("object") == "chat.completion" or body.get("type") == "message"
+    )
 
 
 def answer_to(prompt):
@@ -79,9 +149,13 @@ def answer(request):
 
 
 class FakeApi:
-    """`respond` maps a Request to a Response, RESET or HANG. It runs in a thread, and may be replaced."""
+    """`respond` maps a Request to a Response, a Stream, RESET or HANG. It runs in a thread.
 
-    def __init__(self, respond=answer, latency=0.0, host="127.0.0.1"):
+    A model's reply is streamed if the request asks for that, unless `streams` is false.
+    """
+
+    def __init__(self, respond=answer, latency=0.0, host="127.0.0.1", streams=True):
+        self.streams = streams
         self.respond = respond
         self.latency = latency
         self.requests = []
@@ -118,7 +192,9 @@ class FakeApi:
             self.requests.append(request)
         try:
             time.sleep(self.latency)
-            return self.respond(request)
+            response = self.respond(request)
+            is_streamed = self.streams and body.get("stream") and _can_stream(response)
+            return _streamed(response, request) if is_streamed else response
         finally:
             with self._lock:
                 self._in_flight -= 1
@@ -141,24 +217,49 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.api.handle(self.path, headers, body)
-        if response is HANG:
-            self.server.api.closing.wait()
         if response in (HANG, RESET):
-            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-            self.connection.close()
-            self.close_connection = True
-            return
+            self._break_off(response)
+        elif isinstance(response, Stream):
+            self._stream(response)
+        else:
+            self._send(response)
+
+    def _break_off(self, how):
+        if how is HANG:
+            self.server.api.closing.wait()
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.connection.close()
+        self.close_connection = True
+
+    def _stream(self, stream):
+        self._begin(
+            200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"} | stream.headers
+        )
+        for packet in stream.packets:
+            if isinstance(packet, bytes):
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(packet), packet))
+            elif packet in (HANG, RESET):
+                self._break_off(packet)
+                return
+            else:
+                time.sleep(packet)
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _send(self, response):
         is_text = isinstance(response.body, str)
         content = (response.body if is_text else json.dumps(response.body)).encode()
-        self.send_response(response.status)
         sent = {
             "Content-Type": "text/html" if is_text else "application/json",
             "Content-Length": len(content),
         }
-        for name, value in (sent | response.headers).items():
+        self._begin(response.status, sent | response.headers)
+        self.wfile.write(content)
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(content)
 
     def log_message(self, *_):
         pass
