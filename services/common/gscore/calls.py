@@ -15,9 +15,6 @@ from gscore.status import error_from_rpc
 T = TypeVar("T")
 R = TypeVar("R")
 
-_FIRST_PAUSE = 0.05
-_LONGEST_PAUSE = 2.0
-
 
 @contextmanager
 def typed_errors(peer: str) -> Iterator[None]:
@@ -28,9 +25,14 @@ def typed_errors(peer: str) -> Iterator[None]:
         raise error_from_rpc(error.code(), f"{peer}: {error.details()}") from None
 
 
+def back_off(failures: int, first: float = 0.05, longest: float = 2.0) -> float:
+    """Seconds to pause. They double with each failure, with jitter so that calls do not return together."""
+    return min(first * 2.0 ** min(failures - 1, 32), longest) * random.uniform(0.5, 1)
+
+
 async def retrying(call: Callable[[], Awaitable[R]], on: tuple[type[GscoreError], ...], patience: float) -> R:
     """Repeats a call that fails with one of `on`, until `patience` seconds after its first failure."""
-    pause = _FIRST_PAUSE
+    failures = 0
     give_up = None
     while True:
         try:
@@ -39,8 +41,8 @@ async def retrying(call: Callable[[], Awaitable[R]], on: tuple[type[GscoreError]
             give_up = give_up or time.monotonic() + patience
             if time.monotonic() >= give_up:
                 raise
-        await asyncio.sleep(random.uniform(pause / 2, pause))
-        pause = min(2 * pause, _LONGEST_PAUSE)
+        failures += 1
+        await asyncio.sleep(back_off(failures))
 
 
 async def together(*calls: Awaitable[R]) -> list[R]:

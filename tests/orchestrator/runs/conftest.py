@@ -21,5 +21,4 @@ async def store(tmp_path):
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     """For runs in this process. The `gscore` command keeps its real pauses."""
-    monkeypatch.setattr(throttle, "_FIRST_PAUSE", 0.005)
-    monkeypatch.setattr(throttle, "_LONGEST_PAUSE", 0.05)
+    monkeypatch.setattr(throttle, "PAUSES", (0.005, 0.05))

@@ -129,9 +129,7 @@ async def test_a_hanging_model_holds_up_no_other(store, api):
     await asyncio.wait_for(finished.wait(), 60)
     running.cancel()
     await asyncio.gather(running, return_exceptions=True)
-    assert [receipt.model for receipt in (await ReplyStore(store, "run").receipts()).values()] == [
-        "quick"
-    ] * 30
+    assert [info.model for info in (await ReplyStore(store, "run").infos()).values()] == ["quick"] * 30
 
 
 async def test_retry_after_pauses_the_whole_model(store, api):

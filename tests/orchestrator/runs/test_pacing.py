@@ -7,10 +7,11 @@ from bisect import bisect_left
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gscore.calls import back_off
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.outcomes import Cause, Failure
 from gscore_orchestrator.models.rate_limits import RequestLimit, TokenLimit
-from gscore_orchestrator.models.throttle import Throttle, back_off
+from gscore_orchestrator.models.throttle import PAUSES, Throttle
 
 PROMPT = "问题"
 THROTTLED = Failure(Cause.THROTTLED, "")
@@ -85,16 +86,15 @@ def test_a_rate_limit_gets_more_than_its_minute_and_a_late_reply_revives_the_mod
     throttle = Throttle(model())
     for second in range(90):
         throttle.failed(THROTTLED, second, second)
-    assert not throttle.hopeless
+    assert not throttle.give_up_reason
     throttle.failed(THROTTLED, 90, 90)
-    assert "every call for 90 s failed" in throttle.hopeless
+    assert "every call for 90 s failed" in throttle.give_up_reason
     throttle.replied()
-    assert not throttle.hopeless
+    assert not throttle.give_up_reason
 
 
-def test_back_off_grows_is_bounded_and_has_jitter(monkeypatch):
-    monkeypatch.undo()
+def test_back_off_grows_is_bounded_and_has_jitter():
     for failures, longest in ((1, 0.5), (4, 4), (8, 30), (100_000, 30)):
-        pauses = {back_off(failures) for _ in range(50)}
+        pauses = {back_off(failures, *PAUSES) for _ in range(50)}
         assert len(pauses) > 1
         assert longest / 2 <= min(pauses) <= max(pauses) <= longest

@@ -13,11 +13,11 @@ from pydantic import SecretStr
 
 from gscore.errors import GscoreError, InvalidInputError, UnavailableError
 from gscore_orchestrator.store.database import open_store
-from gscore_orchestrator.store.replies import AskedModel, Receipt, ReplyStore, asked_models
+from gscore_orchestrator.store.replies import AskedModel, ReplyInfo, ReplyStore, asked_models
 from gscore_orchestrator.store.schema import VERSION_TABLE, metadata
 from tests.support.postgres import PASSWORD
 
-RECEIPT = Receipt(
+INFO = ReplyInfo(
     model="甲",
     round=0,
     base_url="http://old",
@@ -65,10 +65,10 @@ async def texts_of(run):
 
 async def test_a_reply_is_there_for_another_connection_once_add_returns(store, location):
     text = "第一行\r\n'; DROP TABLE replies; -- 😀" * 5000
-    await ReplyStore(store, "run").add(RECEIPT, text)
+    await ReplyStore(store, "run").add(INFO, text)
     async with open_store(location) as other:
         run = ReplyStore(other, "run")
-        assert list((await run.receipts()).values()) == [RECEIPT]
+        assert list((await run.infos()).values()) == [INFO]
         assert list((await texts_of(run)).values()) == [text]
 
 
@@ -77,11 +77,11 @@ async def test_replies_added_at_once_are_each_stored_once_with_their_own_text(st
 
     async def add(number):
         await asyncio.sleep(number % 20 / 1000)
-        await run.add(replace(RECEIPT, question=str(number)), f"回答{number}")
+        await run.add(replace(INFO, question=str(number)), f"回答{number}")
 
     await asyncio.gather(*map(add, range(300)))
     texts = await texts_of(run)
-    stored = sorted((int(receipt.question), texts[key]) for key, receipt in (await run.receipts()).items())
+    stored = sorted((int(info.question), texts[key]) for key, info in (await run.infos()).items())
     assert stored == [(number, f"回答{number}") for number in range(300)]
 
 
@@ -89,13 +89,13 @@ async def test_runs_are_kept_apart(store):
     first, second = ReplyStore(store, "first"), ReplyStore(store, "second")
     for run in (first, second):
         await run.set_models({"甲": AskedModel("http://old", {})})
-        await run.add(RECEIPT, "回答")
+        await run.add(INFO, "回答")
     model = AskedModel("http://new", {"temperature": 0, "thinking": {"type": "禁用"}})
     await second.set_models({"甲": model})
     await first.forget()
-    assert (await first.models(), await first.receipts(), await texts_of(first)) == ({}, {}, {})
+    assert (await first.models(), await first.infos(), await texts_of(first)) == ({}, {}, {})
     assert await second.models() == {"甲": model}
-    assert len(await second.receipts()) == 1
+    assert len(await second.infos()) == 1
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ async def test_replies_of_schema_0002_are_migrated(
     async with open_store(location) as store:
         run = ReplyStore(store, "r")
         assert await run.models() == {"m": AskedModel("http://old", {"seed": 1})}
-        assert [(each.status, each.base_url) for each in (await run.receipts()).values()] == [
+        assert [(each.status, each.base_url) for each in (await run.infos()).values()] == [
             (status, "http://old")
         ]
         assert list((await texts_of(run)).values()) == [text]
@@ -191,9 +191,9 @@ async def test_a_reply_waits_out_a_restart_of_postgresql(postgres):
         run = ReplyStore(store, "run")
         postgres.stop()
         try:
-            adding = asyncio.create_task(run.add(RECEIPT, "回答"))
+            adding = asyncio.create_task(run.add(INFO, "回答"))
             with pytest.raises(UnavailableError):
-                await run.receipts()
+                await run.infos()
         finally:
             await asyncio.to_thread(postgres.start)
         await adding

@@ -15,7 +15,7 @@ from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
 from gscore_orchestrator.models.presets import PRESETS
 from gscore_orchestrator.models.progress import Tracker
 from gscore_orchestrator.models.rate_limits import RequestLimit, TokenLimit
-from gscore_orchestrator.models.throttle import Throttle, back_off
+from gscore_orchestrator.models.throttle import Throttle
 from gscore_orchestrator.records import Status
 
 CALLS = prometheus_client.Counter("gscore_model_calls", "Calls to model APIs.", ["provider", "outcome"])
@@ -58,7 +58,7 @@ class Asker:
         self._requests = RequestLimit(model.requests_per_minute)
         self._tokens = TokenLimit(model)
         self._calls: set[asyncio.Task[None]] = set()
-        self._setbacks: Counter[tuple[int, Cause]] = Counter()
+        self._failure_count: Counter[tuple[int, Cause]] = Counter()
         self._announced: set[Cause] = set()
         self.fatal: Failure | None = None
         self.last_failure: Failure | None = None
@@ -67,7 +67,7 @@ class Asker:
 
     @property
     def stopped(self) -> str:
-        return str(self.fatal or self._throttle.hopeless)
+        return str(self.fatal or self._throttle.give_up_reason)
 
     async def run(self) -> None:
         """After a stop it still waits for the calls in flight, which are being paid for."""
@@ -137,10 +137,10 @@ class Asker:
             if failure.cause not in self._announced:
                 self._announced.add(failure.cause)
                 self._progress.update(notice=f"still trying after several failures in a row: {failure}")
-        self._setbacks[position, failure.cause] += 1
-        setbacks = self._setbacks[position, failure.cause]
-        if setbacks <= self._retries_after(failure.cause):
-            self._backlog.retry(position, now + back_off(setbacks))
+        self._failure_count[position, failure.cause] += 1
+        failure_count = self._failure_count[position, failure.cause]
+        if failure_count <= self._retries_after(failure.cause):
+            self._backlog.retry(position, now + self._throttle.pause_after(failure_count))
             self._progress.count(retries=1)
         else:
             self.failures[position] = failure

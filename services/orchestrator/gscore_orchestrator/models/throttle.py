@@ -1,13 +1,13 @@
 """Adapts to how a provider is coping: slows down when it fails, recovers when it replies, or gives up."""
 
 import math
-import random
 
+from gscore.calls import back_off
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.outcomes import Cause, Failure
 
-_FIRST_PAUSE = 0.5
-_LONGEST_PAUSE = 30.0
+# The first and the longest, in seconds.
+PAUSES = (0.5, 30.0)
 _LONGEST_RETRY_AFTER = 900.0
 _RECOVERY_PER_REPLY = 0.25
 # After so many failures in a row, the trouble is taken to be the provider's and not a question's.
@@ -15,12 +15,6 @@ _OUTAGE_FAILURES = 5
 _SPARE_REJECTIONS = 20
 # A model that has never replied is more likely misconfigured than down. A rate limit takes a minute to clear.
 _FIRST_PATIENCE = {Cause.FAULT: 20.0, Cause.THROTTLED: 90.0}
-
-
-def back_off(failures: int) -> float:
-    """Doubles with each failure up to a bound, with jitter so that calls do not return together."""
-    longest = min(_FIRST_PAUSE * 2.0 ** min(failures - 1, 32), _LONGEST_PAUSE)
-    return random.uniform(longest / 2, longest)
 
 
 class Throttle:
@@ -34,7 +28,7 @@ class Throttle:
         self._end_outage()
 
     @property
-    def hopeless(self) -> str:
+    def give_up_reason(self) -> str:
         """Why no more calls should start. A reply to one still in flight disproves an outage."""
         return self._turned_away or self._outage
 
@@ -50,10 +44,13 @@ class Throttle:
     def is_failing(self) -> bool:
         return self._failures + self._rejections >= _OUTAGE_FAILURES
 
+    def pause_after(self, failures: int) -> float:
+        return back_off(failures, *PAUSES)
+
     def start(self, now: float) -> None:
         if self._failures >= _OUTAGE_FAILURES:
             self._probes += 1
-            self._probe_at = now + back_off(self._probes)
+            self._probe_at = now + self.pause_after(self._probes)
 
     def replied(self) -> None:
         self._has_replied = True

@@ -10,9 +10,9 @@ from gscore_orchestrator.models.client import open_client
 from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
 from gscore_orchestrator.models.progress import ModelProgress, Tracker
 from gscore_orchestrator.records import Answer, Status
-from gscore_orchestrator.runs.plan import Ask, ModelPlan, without_temperature
+from gscore_orchestrator.runs.plan import AskedQuestion, ModelPlan, without_temperature
 from gscore_orchestrator.runs.usage import usage_of
-from gscore_orchestrator.store.replies import Receipt, ReplyStore
+from gscore_orchestrator.store.replies import ReplyInfo, ReplyStore
 
 _ADVICE = {
     Cause.WRONG_URL: "A base URL usually ends in /v1.",
@@ -28,29 +28,29 @@ class ModelRun:
     def __init__(
         self,
         plan: ModelPlan,
-        asks: Sequence[Ask],
-        stored: Mapping[int, Receipt],
+        questions: Sequence[AskedQuestion],
+        stored: Mapping[int, ReplyInfo],
         store: ReplyStore,
         on_progress: Callable[[ModelProgress], None],
     ) -> None:
         self.model = plan.model
-        self.receipts = {position: stored[reply_id] for position, reply_id in plan.reused.items()}
-        self._asks = asks
+        self.infos = {position: stored[reply_id] for position, reply_id in plan.reused.items()}
+        self._questions = questions
         self._store = store
         self._plan = plan
         self._first_reply = plan.first_reply
         start = ModelProgress(
             model=self.model.name,
-            total=len(asks),
-            done=len(self.receipts),
-            stored=len(self.receipts),
-            refused=sum(receipt.status == Status.REFUSED for receipt in self.receipts.values()),
+            total=len(questions),
+            done=len(self.infos),
+            stored=len(self.infos),
+            refused=sum(info.status == Status.REFUSED for info in self.infos.values()),
             concurrency=self.model.concurrency,
             notice=plan.notice,
         )
         self.progress = Tracker(start, on_progress)
 
-    async def ask(self, deliver: Callable[[Ask, Answer], None]) -> None:
+    async def ask(self, deliver: Callable[[AskedQuestion, Answer], None]) -> None:
         """Delivers an answer for each question that had none, if only a failed one."""
         if not self._unanswered():
             return
@@ -66,43 +66,45 @@ class ModelRun:
             asker = await self._ask_once(deliver)
         if unanswered := self._unanswered():
             for position in unanswered:
-                deliver(self._asks[position], Answer("", Status.FAILED))
+                deliver(self._questions[position], Answer("", Status.FAILED))
             is_cut_short = len(unanswered) > len(asker.failures)
             problem = f"stopped: {self._explained(asker)}" if is_cut_short else self._describe_failures(asker)
-            self.progress.update(done=len(self._asks), failed=len(unanswered), problem=problem)
+            self.progress.update(done=len(self._questions), failed=len(unanswered), problem=problem)
 
     def usage(self) -> dict[str, Any]:
-        asked = len(self.receipts) - len(self._plan.reused)
-        return usage_of(self.model, list(self.receipts.values()), self._first_reply, asked)
+        asked = len(self.infos) - len(self._plan.reused)
+        return usage_of(self.model, list(self.infos.values()), self._first_reply, asked)
 
     def _unanswered(self) -> dict[int, str]:
         return {
-            position: ask.prompt for position, ask in enumerate(self._asks) if position not in self.receipts
+            position: asked.prompt
+            for position, asked in enumerate(self._questions)
+            if position not in self.infos
         }
 
-    async def _ask_once(self, deliver: Callable[[Ask, Answer], None]) -> Asker:
+    async def _ask_once(self, deliver: Callable[[AskedQuestion, Answer], None]) -> Asker:
         async def keep(position: int, reply: Reply) -> None:
-            ask = self._asks[position]
-            receipt = self._receipt(ask, reply)
-            self._first_reply = self._first_reply or receipt
-            await self._store.add(receipt, reply.text)
-            self.receipts[position] = receipt
+            asked = self._questions[position]
+            info = self._info(asked, reply)
+            self._first_reply = self._first_reply or info
+            await self._store.add(info, reply.text)
+            self.infos[position] = info
             self.progress.count(done=1, refused=reply.status is Status.REFUSED)
-            deliver(ask, Answer(reply.text, reply.status))
+            deliver(asked, Answer(reply.text, reply.status))
 
         async with open_client(self.model) as client:
             asker = Asker(self.model, client, self._unanswered(), keep, self.progress)
             await asker.run()
         return asker
 
-    def _receipt(self, ask: Ask, reply: Reply) -> Receipt:
-        return Receipt(
+    def _info(self, asked: AskedQuestion, reply: Reply) -> ReplyInfo:
+        return ReplyInfo(
             model=self.model.name,
             round=self._plan.round,
             base_url=self.model.url,
-            question=ask.label,
-            prompt_hash=ask.prompt_hash,
-            reference_length=ask.reference_length,
+            question=asked.label,
+            prompt_hash=asked.prompt_hash,
+            reference_length=asked.reference_length,
             token_limit=self.model.token_limit,
             status=reply.status.value,
             finish_reason=reply.finish_reason,
@@ -124,7 +126,7 @@ class ModelRun:
 
     def _describe_failures(self, asker: Asker) -> str:
         position, failure = min(asker.failures.items())
-        question = self._asks[position].question
+        question = self._questions[position].question
         where = question.origin or f"question {question.id}"
         return (
             f"no answer to {len(asker.failures):,} of the questions. The first, {where}: {failure}"

@@ -10,7 +10,7 @@ from gscore.errors import ConflictError
 from gscore_orchestrator.files.prompts import prompt_for
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.records import Question, Status
-from gscore_orchestrator.store.replies import AskedModel, Receipt, question_label
+from gscore_orchestrator.store.replies import AskedModel, ReplyInfo, question_label
 
 _OTHER_MODEL_ADVICE = "Restore them, add --fresh to ask every question again, or use another name or folder."
 _MOVED_ADVICE = "If it is the same model and its server has only moved, add --moved to keep the answers."
@@ -21,7 +21,7 @@ _FRESH_NOTICE = (
 
 
 @dataclass(frozen=True, slots=True)
-class Ask:
+class AskedQuestion:
     """A question as every model of the run gets it."""
 
     question: Question
@@ -37,7 +37,7 @@ class ModelPlan:
     model: ModelConfig
     reused: Mapping[int, int]
     """The ids of stored replies, by their question's position."""
-    first_reply: Receipt | None
+    first_reply: ReplyInfo | None
     """Of this round, whether or not its question is among those asked now."""
     round: int
     notice: str
@@ -49,15 +49,15 @@ class ModelPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    asks: Sequence[Ask]
+    questions: Sequence[AskedQuestion]
     models: Sequence[ModelPlan]
 
 
 def make_plan(
     questions: Sequence[Question],
     models: Sequence[ModelConfig],
-    asked: Mapping[str, AskedModel],
-    receipts: Mapping[int, Receipt],
+    asked_models: Mapping[str, AskedModel],
+    infos: Mapping[int, ReplyInfo],
     *,
     fresh: bool = False,
     moved: bool = False,
@@ -66,20 +66,22 @@ def make_plan(
 
     With `fresh`, the models begin a new round. With `moved`, a new address is taken for the same model.
     """
-    set_aside = {model.name for model in models if fresh} & {each.model for each in receipts.values()}
-    by_question: dict[str, list[Receipt]] = defaultdict(list)
-    by_model: dict[str, dict[int, Receipt]] = defaultdict(dict)
-    for reply_id, receipt in receipts.items():
-        if receipt.model not in set_aside and receipt.status != Status.FAILED:
-            by_question[receipt.question].append(receipt)
-            by_model[receipt.model][reply_id] = receipt
-    asks = [_first_asked(question, by_question[question_label(question.key)]) for question in questions]
+    set_aside = {model.name for model in models if fresh} & {each.model for each in infos.values()}
+    by_question: dict[str, list[ReplyInfo]] = defaultdict(list)
+    by_model: dict[str, dict[int, ReplyInfo]] = defaultdict(dict)
+    for reply_id, info in infos.items():
+        if info.model not in set_aside and info.status != Status.FAILED:
+            by_question[info.question].append(info)
+            by_model[info.model][reply_id] = info
+    asked_questions = [
+        _first_asked(question, by_question[question_label(question.key)]) for question in questions
+    ]
     plans = []
     conflicts = []
     advice = [_OTHER_MODEL_ADVICE]
     for model in models:
         stored = by_model[model.name]
-        before = asked.get(model.name)
+        before = asked_models.get(model.name)
         round_ = (before.round if before else 0) + (model.name in set_aside)
         notice = _FRESH_NOTICE if model.name in set_aside else ""
         if before and stored:
@@ -92,11 +94,11 @@ def make_plan(
                 advice = [_OTHER_MODEL_ADVICE, _MOVED_ADVICE]
             conflicts += [f"{model.name}: {change}" for change in changes]
         first_reply = next(iter(stored.values()), None)
-        plans.append(ModelPlan(model, _reusable(asks, model, stored), first_reply, round_, notice))
+        plans.append(ModelPlan(model, _reusable(asked_questions, model, stored), first_reply, round_, notice))
     if conflicts:
         heading = "the stored answers were generated with other settings"
         raise ConflictError("\n".join(["\n  ".join([heading, *conflicts]), *advice]))
-    return Plan(asks, plans)
+    return Plan(asked_questions, plans)
 
 
 def without_temperature(model: ModelConfig) -> ModelConfig | None:
@@ -106,32 +108,34 @@ def without_temperature(model: ModelConfig) -> ModelConfig | None:
     return model.model_copy(update={"temperature": "default"})
 
 
-def _first_asked(question: Question, earlier: Iterable[Receipt]) -> Ask:
+def _first_asked(question: Question, earlier: Iterable[ReplyInfo]) -> AskedQuestion:
     """A length that came from the reference stays as it was, unless the prompt has changed anyway."""
     if question.prompt or question.length is not None or not question.type.is_text:
-        return _ask(question, None)
-    for receipt in earlier:
-        if receipt.reference_length is not None:
-            ask = _ask(question, receipt.reference_length)
-            if ask.prompt_hash == receipt.prompt_hash:
-                return ask
-    return _ask(question, len(question.reference))
+        return _with_length(question, None)
+    for info in earlier:
+        if info.reference_length is not None:
+            asked = _with_length(question, info.reference_length)
+            if asked.prompt_hash == info.prompt_hash:
+                return asked
+    return _with_length(question, len(question.reference))
 
 
-def _ask(question: Question, reference_length: int | None) -> Ask:
+def _with_length(question: Question, reference_length: int | None) -> AskedQuestion:
     length = question.length if reference_length is None else reference_length or None
     fixed = replace(question, length=length, reference="", final_answer="")
     prompt = prompt_for(fixed)
     prompt_hash = hashlib.sha256(prompt.encode()).hexdigest()[:32]
-    return Ask(fixed, question_label(question.key), prompt, prompt_hash, reference_length)
+    return AskedQuestion(fixed, question_label(question.key), prompt, prompt_hash, reference_length)
 
 
-def _reusable(asks: Sequence[Ask], model: ModelConfig, stored: Mapping[int, Receipt]) -> dict[int, int]:
-    positions = {(ask.label, ask.prompt_hash): position for position, ask in enumerate(asks)}
+def _reusable(
+    asked_questions: Sequence[AskedQuestion], model: ModelConfig, stored: Mapping[int, ReplyInfo]
+) -> dict[int, int]:
+    positions = {(asked.label, asked.prompt_hash): position for position, asked in enumerate(asked_questions)}
     reused: dict[int, int] = {}
-    for reply_id, receipt in stored.items():
-        position = positions.get((receipt.question, receipt.prompt_hash))
-        may_go_further = receipt.status == Status.TRUNCATED and receipt.token_limit != model.token_limit
+    for reply_id, info in stored.items():
+        position = positions.get((info.question, info.prompt_hash))
+        may_go_further = info.status == Status.TRUNCATED and info.token_limit != model.token_limit
         if position is not None and not may_go_further:
             reused.setdefault(position, reply_id)
     return reused
@@ -155,9 +159,9 @@ def _changed_settings(model: ModelConfig, before: AskedModel) -> list[str]:
     ]
 
 
-def _lowered_limit(model: ModelConfig, stored: Iterable[Receipt]) -> list[str]:
+def _lowered_limit(model: ModelConfig, stored: Iterable[ReplyInfo]) -> list[str]:
     """Where no limit was sent, the provider's own is unknown, and the longest answer stands in for it."""
-    highest = max(receipt.token_limit or receipt.completion_tokens or 0 for receipt in stored)
+    highest = max(info.token_limit or info.completion_tokens or 0 for info in stored)
     if model.token_limit is not None and model.token_limit < highest:
         return [f"max_tokens is now {model.token_limit}, and must be at least {highest}"]
     return []

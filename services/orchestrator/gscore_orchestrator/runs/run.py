@@ -15,12 +15,12 @@ from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.models.transport import proxy_for
 from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.runs.model_run import ModelRun
-from gscore_orchestrator.runs.plan import Ask, Plan, make_plan
+from gscore_orchestrator.runs.plan import AskedQuestion, Plan, make_plan
 from gscore_orchestrator.scores.marking import Evaluation, describe_scorer, evaluate
 from gscore_orchestrator.scores.scorer import Scorer
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
-from gscore_orchestrator.store.replies import Receipt, ReplyStore
+from gscore_orchestrator.store.replies import ReplyInfo, ReplyStore
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ async def execute_run(
     has ended and whether or not scoring has failed.
     """
     replies = ReplyStore(store, run_id)
-    stored = await replies.receipts()
+    stored = await replies.infos()
     plan = await asyncio.to_thread(
         make_plan, questions, models, await replies.models(), stored, fresh=fresh, moved=moved
     )
@@ -66,9 +66,10 @@ async def execute_run(
         answers = on_failure.enter_context(AnswerSheet(model.name for model in models))
         await _load_answers(replies, plan, stored, answers)
         runs = {
-            each.model.name: ModelRun(each, plan.asks, stored, replies, on_progress) for each in plan.models
+            each.model.name: ModelRun(each, plan.questions, stored, replies, on_progress)
+            for each in plan.models
         }
-        asked = [ask.question for ask in plan.asks]
+        asked = [as_asked.question for as_asked in plan.questions]
         result = await _ask_and_score(runs, scorer, questions, answers, lambda: on_asked(asked, answers))
         on_failure.pop_all()
     return RunOutcome(
@@ -79,15 +80,15 @@ async def execute_run(
 
 
 async def _load_answers(
-    replies: ReplyStore, plan: Plan, stored: Mapping[int, Receipt], answers: AnswerSheet
+    replies: ReplyStore, plan: Plan, stored: Mapping[int, ReplyInfo], answers: AnswerSheet
 ) -> None:
     positions = {reply_id: position for each in plan.models for position, reply_id in each.reused.items()}
 
     def take(reply_id: int, text: str) -> None:
         if reply_id in positions:
-            receipt = stored[reply_id]
-            key = plan.asks[positions[reply_id]].question.key
-            answers.put(receipt.model, key, Answer(text, Status(receipt.status)))
+            info = stored[reply_id]
+            key = plan.questions[positions[reply_id]].question.key
+            answers.put(info.model, key, Answer(text, Status(info.status)))
 
     await replies.read_texts(take)
 
@@ -102,8 +103,8 @@ async def _ask_and_score(
     def count_scored(model: str) -> None:
         runs[model].progress.count(scored=1)
 
-    def deliver(model: str, ask: Ask, answer: Answer) -> None:
-        evaluation.add(model, ask.question, answer)
+    def deliver(model: str, as_asked: AskedQuestion, answer: Answer) -> None:
+        evaluation.add(model, as_asked.question, answer)
 
     evaluation = Evaluation(scorer, questions, answers, count_scored)
     # A task of its own, so that its failure cannot end the asking.

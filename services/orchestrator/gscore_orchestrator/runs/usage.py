@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gscore_orchestrator.models.config import ModelConfig
-from gscore_orchestrator.store.replies import Receipt
+from gscore_orchestrator.store.replies import ReplyInfo
 
 
 def usage_of(
-    model: ModelConfig, receipts: Sequence[Receipt], first_reply: Receipt | None, asked: int
+    model: ModelConfig, infos: Sequence[ReplyInfo], first_reply: ReplyInfo | None, asked: int
 ) -> dict[str, Any]:
     """As it stands in summary.json. A figure that the provider did not give is None."""
-    by_time = sorted(receipts, key=lambda receipt: receipt.received_at)
+    by_time = sorted(infos, key=lambda info: info.received_at)
     return {
         "provider": model.provider_name,
         "base_url": by_time[-1].base_url if by_time else model.url,
@@ -23,18 +23,18 @@ def usage_of(
         "replies_id": _replies_id(first_reply) if first_reply else None,
         "generation": {**model.generation, "max_tokens": model.token_limit},
         "tokens": {
-            "input": _total(receipt.prompt_tokens for receipt in receipts),
-            "output": _total(receipt.completion_tokens for receipt in receipts),
+            "input": _total(info.prompt_tokens for info in infos),
+            "output": _total(info.completion_tokens for info in infos),
         },
-        "latency_seconds": _latencies(sorted(receipt.latency_seconds for receipt in receipts)),
+        "latency_seconds": _latencies(sorted(info.latency_seconds for info in infos)),
     }
 
 
-def _time_of(receipt: Receipt) -> str:
-    return receipt.received_at.isoformat(timespec="seconds")
+def _time_of(info: ReplyInfo) -> str:
+    return info.received_at.isoformat(timespec="seconds")
 
 
-def _replies_id(first: Receipt) -> str:
+def _replies_id(first: ReplyInfo) -> str:
     """A round's first reply never changes, is the same in a copy of the store, and is like no other."""
     identity = f"{first.model} {first.prompt_hash} {_time_of(first)} {first.latency_seconds:.9f}"
     return hashlib.sha256(identity.encode()).hexdigest()[:12]

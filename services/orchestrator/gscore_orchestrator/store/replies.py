@@ -61,7 +61,7 @@ class AskedModel:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Receipt:
+class ReplyInfo:
     """All that is kept of a reply but its text."""
 
     model: str
@@ -85,10 +85,10 @@ def question_label(key: Key) -> str:
     return json.dumps(key, ensure_ascii=False)
 
 
-def _in_utc(receipt: Receipt) -> Receipt:
+def _in_utc(info: ReplyInfo) -> ReplyInfo:
     """SQLite keeps no zone, and PostgreSQL answers in the session's."""
-    time = receipt.received_at
-    return replace(receipt, received_at=time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    time = info.received_at
+    return replace(info, received_at=time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
 
 
 class ReplyStore:
@@ -116,14 +116,14 @@ class ReplyStore:
 
         await self._write(replace_rows)
 
-    async def receipts(self) -> dict[int, Receipt]:
+    async def infos(self) -> dict[int, ReplyInfo]:
         """Those of each model's latest round, by id, oldest first."""
-        columns = [replies.c[field.name] for field in fields(Receipt)]
+        columns = [replies.c[field.name] for field in fields(ReplyInfo)]
         query = self._latest(*columns).order_by(replies.c.id)
 
-        def read(connection: sa.Connection) -> dict[int, Receipt]:
+        def read(connection: sa.Connection) -> dict[int, ReplyInfo]:
             rows = map(dict, connection.execute(query).mappings())
-            return {row.pop("id"): _in_utc(Receipt(**row)) for row in rows}
+            return {row.pop("id"): _in_utc(ReplyInfo(**row)) for row in rows}
 
         return await self._store.read(read)
 
@@ -137,9 +137,9 @@ class ReplyStore:
 
         await self._store.read(read)
 
-    async def add(self, receipt: Receipt, text: str) -> None:
+    async def add(self, info: ReplyInfo, text: str) -> None:
         """Returns once the reply is committed. Those that arrive during a commit share the next one."""
-        self._unwritten.append({"run_id": self._run_id, "text": text, **asdict(receipt)})
+        self._unwritten.append({"run_id": self._run_id, "text": text, **asdict(info)})
         place = self._written + len(self._unwritten)
         async with self._writing:
             if self._written < place:
