@@ -14,7 +14,7 @@ from gscore_orchestrator.models import errors, transport
 from gscore_orchestrator.models.client import open_client
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.dialects import read_reply
-from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.presets import GENERIC, PRESETS, Dialect
 from gscore_orchestrator.records import Status
 from tests.support.fake_api import HANG, RESET, FakeApi, Response, answer_to, anthropic_reply, error, reply
@@ -38,7 +38,7 @@ def ask(shared_api):
         async with open_client(
             ModelConfig(name="m", provider=provider, base_url=shared_api.url, **settings)
         ) as client:
-            return await client.ask(PROMPT)
+            return await client.ask(Prompt(PROMPT))
 
     return call
 
@@ -334,9 +334,9 @@ async def test_a_quoted_key_is_masked(ask, monkeypatch, quote):
 async def test_a_proxys_page_is_a_passing_fault_once_the_api_has_replied():
     with FakeApi() as api:
         async with open_client(ModelConfig(name="m", base_url=f"{api.url}/chat/completions")) as client:
-            assert (await client.ask(PROMPT)).text == answer_to(PROMPT)
+            assert (await client.ask(Prompt(PROMPT))).text == answer_to(PROMPT)
             api.respond = lambda request: error(403, PAGE.format("Blocked"))
-            assert await client.ask(PROMPT) == Failure(Cause.FAULT, "HTTP 403, not JSON: Blocked")
+            assert await client.ask(Prompt(PROMPT)) == Failure(Cause.FAULT, "HTTP 403, not JSON: Blocked")
 
 
 async def test_a_remote_model_is_asked_through_the_proxy(shared_api, monkeypatch):
@@ -344,7 +344,7 @@ async def test_a_remote_model_is_asked_through_the_proxy(shared_api, monkeypatch
     monkeypatch.setenv("no_proxy", "direct.invalid")
     shared_api.respond = lambda request: reply(request.path)
     async with open_client(ModelConfig(name="m", base_url="http://model.invalid/v1")) as client:
-        assert (await client.ask(PROMPT)).text == "http://model.invalid/v1/chat/completions"
+        assert (await client.ask(Prompt(PROMPT))).text == "http://model.invalid/v1/chat/completions"
     assert transport.proxy_for("http://direct.invalid/v1") is None
 
 

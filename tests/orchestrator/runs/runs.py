@@ -14,6 +14,7 @@ class Ran:
     progress: list
     asked: list
     texts: dict
+    answers: dict
 
     def counts(self, name="m"):
         return dict(Counter(row.status for row in self.outcome.result.rows[name]))
@@ -52,4 +53,5 @@ async def run(store, questions, *models, scorer=None, run_id="run", **options):
     )
     with outcome.result.answers as answers:
         texts = {name: [answers.get(name, each.key).text for each in questions] for name in answers.models}
-    return Ran(outcome, progress, asked, texts)
+        given = {name: [list(answers.all(name, each.key)) for each in questions] for name in answers.models}
+    return Ran(outcome, progress, asked, texts, given)

@@ -59,7 +59,7 @@ async def store(location):
 
 async def texts_of(run):
     texts = {}
-    await run.read_texts(texts.__setitem__)
+    await run.read_texts(lambda reply_id, text, _: texts.update({reply_id: text}))
     return texts
 
 

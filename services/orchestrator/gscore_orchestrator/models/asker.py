@@ -1,4 +1,4 @@
-"""Asks one model its questions, as fast as its limits and its provider allow."""
+"""Sends one model its prompts, as fast as its limits and its provider allow."""
 
 import asyncio
 import math
@@ -11,7 +11,7 @@ import prometheus_client
 from gscore_orchestrator.models.backlog import Backlog
 from gscore_orchestrator.models.client import ModelClient
 from gscore_orchestrator.models.config import ModelConfig
-from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.presets import PRESETS
 from gscore_orchestrator.models.progress import Tracker
 from gscore_orchestrator.models.rate_limits import RequestLimit, TokenLimit
@@ -43,7 +43,7 @@ class Asker:
         self,
         model: ModelConfig,
         client: ModelClient,
-        prompts: Mapping[int, str],
+        prompts: Mapping[int, Prompt],
         keep: Callable[[int, Reply], Awaitable[None]],
         progress: Tracker,
     ) -> None:
@@ -60,10 +60,11 @@ class Asker:
         self._calls: set[asyncio.Task[None]] = set()
         self._failure_count: Counter[tuple[int, Cause]] = Counter()
         self._announced: set[Cause] = set()
+        self.replies = 0
         self.fatal: Failure | None = None
         self.last_failure: Failure | None = None
         self.failures: dict[int, Failure] = {}
-        """The questions that were given up one by one."""
+        """The prompts that were given up one by one."""
 
     @property
     def stopped(self) -> str:
@@ -96,7 +97,7 @@ class Asker:
             if opens_at > now:
                 return opens_at - now
             position = self._backlog.peek(now, prefer_fresh=self._throttle.is_failing)
-            tokens = self._tokens.needed_for(self._prompts[position])
+            tokens = self._tokens.needed_for(self._prompts[position].text)
             if (opens_at := self._tokens.opens_at(tokens, now)) > now:
                 return opens_at - now
             self._backlog.take(position)
@@ -113,10 +114,14 @@ class Asker:
         if isinstance(outcome, Reply):
             CALLS.labels(self._provider, _OUTCOMES[outcome.status]).inc()
             used = self._tokens.used_by(
-                prompt, outcome.text, outcome.prompt_tokens, outcome.completion_tokens
+                prompt.text,
+                outcome.text + outcome.reasoning,
+                outcome.prompt_tokens,
+                outcome.completion_tokens,
             )
             self._tokens.end(tokens, used, now)
             self._throttle.replied()
+            self.replies += 1
             await self._keep(position, outcome)
         else:
             CALLS.labels(self._provider, _OUTCOMES[outcome.cause]).inc()
@@ -147,7 +152,7 @@ class Asker:
             self._progress.count(done=1, failed=1)
 
     def _retries_after(self, cause: Cause) -> float:
-        # A rate limit is not the question's fault, so it uses up none of the question's retries.
+        # A rate limit is not the prompt's fault, so it uses up none of the prompt's retries.
         if cause is Cause.THROTTLED:
             return math.inf
         if cause.is_paid_for:

@@ -1,4 +1,4 @@
-"""The questions that a model has yet to answer. One that waits to be retried holds up no other."""
+"""The prompts that a model has yet to answer. One that waits to be retried holds up no other."""
 
 import heapq
 import math
@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 
 class Backlog:
-    """Holds positions in the list of questions."""
+    """Holds the prompts' numbers."""
 
     def __init__(self, positions: Iterable[int]) -> None:
         self._fresh = deque(positions)
@@ -40,6 +40,6 @@ class Backlog:
         heapq.heappush(self._retries, (at, position))
 
     def jump(self) -> None:
-        """Goes on from a random place, so that a stretch of bad questions does not pass for a dead model."""
+        """Goes on from a random place, so that a stretch of bad prompts does not pass for a dead model."""
         if self._fresh:
             self._fresh.rotate(random.randrange(len(self._fresh)))

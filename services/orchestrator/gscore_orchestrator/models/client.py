@@ -14,7 +14,7 @@ from gscore_orchestrator.cleaning import answered_text
 from gscore_orchestrator.models import errors
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.dialects import read_reply, request_body
-from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.transport import Post, Response, open_transport
 from gscore_orchestrator.records import Status
 
@@ -31,7 +31,7 @@ class ModelClient:
         self._post = post
         self._has_replied = False
 
-    async def ask(self, prompt: str) -> Reply | Failure:
+    async def ask(self, prompt: Prompt) -> Reply | Failure:
         """A filtered question comes back as a reply, with the status REFUSED."""
         started = time.monotonic()
         outcome = await self._call(prompt)
@@ -41,21 +41,20 @@ class ModelClient:
                 return outcome
             outcome = Reply(status=Status.REFUSED, finish_reason=outcome.detail)
         self._has_replied = True
-        text = _storable(outcome.text)
-        if len(self._key) >= _SHORTEST_REAL_KEY:
-            text = text.replace(self._key, "***")
+        text = self._kept(outcome.text)
         if len(text) > MAX_TEXT_CHARS:
             text = answered_text(text)
         is_cut = len(text) > MAX_TEXT_CHARS and outcome.status is Status.SCORED
         return replace(
             outcome,
             text=text[:MAX_TEXT_CHARS],
+            reasoning=self._kept(outcome.reasoning)[:MAX_TEXT_CHARS],
             status=Status.TRUNCATED if is_cut else outcome.status,
             finish_reason=self._shown(outcome.finish_reason),
             latency_seconds=time.monotonic() - started,
         )
 
-    async def _call(self, prompt: str) -> Reply | Failure:
+    async def _call(self, prompt: Prompt) -> Reply | Failure:
         try:
             async with asyncio.timeout(self._model.timeout):
                 response = await self._post(request_body(self._model, prompt))
@@ -63,7 +62,7 @@ class ModelClient:
             return Failure(Cause.FAULT, f"no reply within the timeout of {self._model.timeout:g} s")
         except ConnectionError as error:
             return Failure(Cause.FAULT, f"no reply from {self._model.url}: {error}")
-        outcome = self._read(response, prompt)
+        outcome = self._read(response, prompt.text)
         if isinstance(outcome, Failure):
             return replace(outcome, retry_after=errors.retry_after(response.headers))
         return outcome
@@ -91,6 +90,9 @@ class ModelClient:
         if self._has_replied and failure.cause in (Cause.BAD_KEY, Cause.WRONG_URL):
             return replace(failure, cause=Cause.FAULT)
         return failure
+
+    def _kept(self, text: str) -> str:
+        return _storable(text.replace(self._key, "***") if len(self._key) >= _SHORTEST_REAL_KEY else text)
 
     def _shown(self, text: str) -> str:
         """One short line, without the key, which providers quote whole, in part or half masked."""

@@ -134,6 +134,20 @@ class ModelConfig(BaseModel):
         return fields | self.extra_body
 
     @property
+    def is_greedy(self) -> bool:
+        sent = self.generation
+        is_default = (
+            self.temperature in (None, 0) and self.preset.greedy and "temperature" not in self.extra_body
+        )
+        return bool(is_default) or sent.get("temperature") == 0 or sent.get("top_k") == 1
+
+    def without_temperature(self) -> Self | None:
+        """The model at its provider's temperature, or None if the user has chosen one."""
+        if self.temperature is not None or "temperature" in self.extra_body:
+            return None
+        return self.model_copy(update={"temperature": "default"})
+
+    @property
     def key_variable(self) -> str | None:
         """A preset's variable serves only the provider's own host."""
         return self.api_key_env or (self.preset.key_variable if self.preset.owns(self.url) else None)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
 
 from gscore_orchestrator.models.config import ModelConfig
-from gscore_orchestrator.models.outcomes import Cause, Failure, Reply
+from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.presets import Dialect
 from gscore_orchestrator.records import Status
 
@@ -43,10 +43,10 @@ class _Message(BaseModel):
     reasoning: Any = None
 
     @property
-    def has_reasoning(self) -> bool:
+    def thoughts(self) -> str:
         blocks = self.content if isinstance(self.content, list) else []
-        in_blocks = any(isinstance(block, _Block) and "thinking" in block.type for block in blocks)
-        return in_blocks or bool(str(self.reasoning_content or self.reasoning or "").strip())
+        in_blocks = "".join(str(block.thinking or "") for block in blocks if isinstance(block, _Block))
+        return str(self.reasoning_content or self.reasoning or in_blocks)
 
     @property
     def text(self) -> str | None:
@@ -71,9 +71,11 @@ class _AnthropicMessage(_Message):
     usage: _Usage = {}
 
 
-def request_body(model: ModelConfig, prompt: str) -> dict[str, Any]:
+def request_body(model: ModelConfig, prompt: Prompt) -> dict[str, Any]:
     body: dict[str, Any] = model.generation
-    body["messages"] = [{"role": "user", "content": prompt}]
+    body["messages"] = [{"role": "user", "content": prompt.text}]
+    if isinstance(body.get("seed"), int):
+        body["seed"] += prompt.sample
     if system := body.pop("system_prompt", None):
         if model.preset.dialect is Dialect.ANTHROPIC:
             body["system"] = system
@@ -109,7 +111,7 @@ def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | 
         status = Status.REFUSED
     if status is None:
         return Failure(Cause.UNKNOWN_ENDING, f"its finish reason is {finish_reason}")
-    if status is Status.SCORED and message.has_reasoning and not (message.text or "").strip():
+    if status is Status.SCORED and message.thoughts.strip() and not (message.text or "").strip():
         return Failure(Cause.ONLY_REASONING, "its content is empty")
     if status is Status.FAILED:
         return Failure(Cause.FAULT, f"the server broke off with {finish_reason}")
@@ -119,6 +121,7 @@ def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | 
         return Failure(Cause.FAULT, "the reply has no content")
     return Reply(
         text=message.text or "",
+        reasoning=message.thoughts,
         status=status,
         finish_reason=finish_reason,
         prompt_tokens=prompt_tokens,

@@ -1,9 +1,16 @@
-"""What one call to a model comes to: a reply, or a failure with its cause."""
+"""One call to a model: its prompt, and the reply or the failure that it comes to."""
 
 from dataclasses import dataclass
 from enum import Enum
 
 from gscore_orchestrator.records import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+    sample: int = 0
+    """Added to the model's seed, if it has one, or every sample would be the same."""
 
 
 class Cause(Enum):
@@ -48,6 +55,7 @@ class Failure:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
     text: str = ""
+    reasoning: str = ""
     status: Status
     """SCORED, TRUNCATED or REFUSED."""
     finish_reason: str = ""

@@ -3,12 +3,14 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from gscore.errors import ConflictError
+from gscore.errors import ConflictError, InvalidInputError
+from gscore.limits import MAX_SAMPLES
 from gscore_orchestrator.files.prompts import prompt_for
 from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.outcomes import Prompt
 from gscore_orchestrator.records import Question, Status
 from gscore_orchestrator.store.replies import AskedModel, ReplyInfo, question_label
 
@@ -36,7 +38,7 @@ class AskedQuestion:
 class ModelPlan:
     model: ModelConfig
     reused: Mapping[int, int]
-    """The ids of stored replies, by their question's position."""
+    """The ids of stored replies, by the number of their call."""
     first_reply: ReplyInfo | None
     """Of this round, whether or not its question is among those asked now."""
     round: int
@@ -50,7 +52,20 @@ class ModelPlan:
 @dataclass(frozen=True)
 class Plan:
     questions: Sequence[AskedQuestion]
+    samples: int
     models: Sequence[ModelPlan]
+
+    @property
+    def calls(self) -> range:
+        """Each model has a call for each sample of each question."""
+        return range(len(self.questions) * self.samples)
+
+    def question_and_sample(self, call: int) -> tuple[AskedQuestion, int]:
+        return self.questions[call // self.samples], call % self.samples
+
+    def prompts(self, but: Container[int]) -> dict[int, Prompt]:
+        calls = ((call, *self.question_and_sample(call)) for call in self.calls if call not in but)
+        return {call: Prompt(asked.prompt, sample) for call, asked, sample in calls}
 
 
 def make_plan(
@@ -59,6 +74,7 @@ def make_plan(
     asked_models: Mapping[str, AskedModel],
     infos: Mapping[int, ReplyInfo],
     *,
+    samples: int = 1,
     fresh: bool = False,
     moved: bool = False,
 ) -> Plan:
@@ -94,18 +110,14 @@ def make_plan(
                 advice = [_OTHER_MODEL_ADVICE, _MOVED_ADVICE]
             conflicts += [f"{model.name}: {change}" for change in changes]
         first_reply = next(iter(stored.values()), None)
-        plans.append(ModelPlan(model, _reusable(asked_questions, model, stored), first_reply, round_, notice))
+        plans.append(
+            ModelPlan(model, _reusable(asked_questions, samples, model, stored), first_reply, round_, notice)
+        )
+    _check_samples(samples, (each.model for each in plans))
     if conflicts:
         heading = "the stored answers were generated with other settings"
         raise ConflictError("\n".join(["\n  ".join([heading, *conflicts]), *advice]))
-    return Plan(asked_questions, plans)
-
-
-def without_temperature(model: ModelConfig) -> ModelConfig | None:
-    """The model at its provider's temperature, or None if the user has chosen one."""
-    if model.temperature is not None or "temperature" in model.extra_body:
-        return None
-    return model.model_copy(update={"temperature": "default"})
+    return Plan(asked_questions, samples, plans)
 
 
 def _first_asked(question: Question, earlier: Iterable[ReplyInfo]) -> AskedQuestion:
@@ -122,28 +134,38 @@ def _first_asked(question: Question, earlier: Iterable[ReplyInfo]) -> AskedQuest
 
 def _with_length(question: Question, reference_length: int | None) -> AskedQuestion:
     length = question.length if reference_length is None else reference_length or None
-    fixed = replace(question, length=length, reference="", final_answer="")
+    fixed = replace(question, length=length, reference="", other_references=(), final_answer="")
     prompt = prompt_for(fixed)
     prompt_hash = hashlib.sha256(prompt.encode()).hexdigest()[:32]
     return AskedQuestion(fixed, question_label(question.key), prompt, prompt_hash, reference_length)
 
 
 def _reusable(
-    asked_questions: Sequence[AskedQuestion], model: ModelConfig, stored: Mapping[int, ReplyInfo]
+    questions: Sequence[AskedQuestion], samples: int, model: ModelConfig, stored: Mapping[int, ReplyInfo]
 ) -> dict[int, int]:
-    positions = {(asked.label, asked.prompt_hash): position for position, asked in enumerate(asked_questions)}
+    positions = {(asked.label, asked.prompt_hash): position for position, asked in enumerate(questions)}
     reused: dict[int, int] = {}
     for reply_id, info in stored.items():
         position = positions.get((info.question, info.prompt_hash))
         may_go_further = info.status == Status.TRUNCATED and info.token_limit != model.token_limit
-        if position is not None and not may_go_further:
-            reused.setdefault(position, reply_id)
+        if position is not None and info.sample < samples and not may_go_further:
+            reused.setdefault(position * samples + info.sample, reply_id)
     return reused
+
+
+def _check_samples(samples: int, models: Iterable[ModelConfig]) -> None:
+    if not 1 <= samples <= MAX_SAMPLES:
+        raise InvalidInputError(f"the number of samples must be from 1 to {MAX_SAMPLES}")
+    if samples > 1 and (greedy := [model.name for model in models if model.is_greedy]):
+        raise InvalidInputError(
+            f"{samples} samples of {', '.join(greedy)} would all be the same, because decoding is greedy; "
+            "set a temperature, such as --temperature 0.7"
+        )
 
 
 def _with_settled_temperature(model: ModelConfig, before: AskedModel) -> ModelConfig:
     """A model that turned down greedy decoding goes on without it."""
-    relaxed = without_temperature(model)
+    relaxed = model.without_temperature()
     return relaxed if relaxed and relaxed.generation == before.generation else model
 
 

@@ -15,7 +15,7 @@ from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.models.transport import proxy_for
 from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.runs.model_run import ModelRun
-from gscore_orchestrator.runs.plan import AskedQuestion, Plan, make_plan
+from gscore_orchestrator.runs.plan import Plan, make_plan
 from gscore_orchestrator.scores.marking import Evaluation, describe_scorer, evaluate
 from gscore_orchestrator.scores.scorer import Scorer
 from gscore_orchestrator.sheet import AnswerSheet
@@ -41,6 +41,7 @@ async def execute_run(
     on_progress: Callable[[ModelProgress], None] = lambda progress: None,
     on_asked: Callable[[Sequence[Question], AnswerSheet], object] = lambda questions, answers: None,
     *,
+    samples: int = 1,
     fresh: bool = False,
     moved: bool = False,
 ) -> RunOutcome:
@@ -52,11 +53,18 @@ async def execute_run(
     replies = ReplyStore(store, run_id)
     stored = await replies.infos()
     plan = await asyncio.to_thread(
-        make_plan, questions, models, await replies.models(), stored, fresh=fresh, moved=moved
+        make_plan,
+        questions,
+        models,
+        await replies.models(),
+        stored,
+        samples=samples,
+        fresh=fresh,
+        moved=moved,
     )
     # A wrong setting of one model must show before any other is called.
     for each in plan.models:
-        if len(each.reused) < len(questions):
+        if len(each.reused) < len(plan.calls):
             each.model.api_key()
             proxy_for(each.model.url)
     await describe_scorer(scorer, questions)
@@ -65,10 +73,7 @@ async def execute_run(
     with ExitStack() as on_failure:
         answers = on_failure.enter_context(AnswerSheet(model.name for model in models))
         await _load_answers(replies, plan, stored, answers)
-        runs = {
-            each.model.name: ModelRun(each, plan.questions, stored, replies, on_progress)
-            for each in plan.models
-        }
+        runs = {each.model.name: ModelRun(plan, each, stored, replies, on_progress) for each in plan.models}
         asked = [as_asked.question for as_asked in plan.questions]
         result = await _ask_and_score(runs, scorer, questions, answers, lambda: on_asked(asked, answers))
         on_failure.pop_all()
@@ -82,13 +87,14 @@ async def execute_run(
 async def _load_answers(
     replies: ReplyStore, plan: Plan, stored: Mapping[int, ReplyInfo], answers: AnswerSheet
 ) -> None:
-    positions = {reply_id: position for each in plan.models for position, reply_id in each.reused.items()}
+    calls = {reply_id: call for each in plan.models for call, reply_id in each.reused.items()}
 
-    def take(reply_id: int, text: str) -> None:
-        if reply_id in positions:
+    def take(reply_id: int, text: str, reasoning: str) -> None:
+        if reply_id in calls:
             info = stored[reply_id]
-            key = plan.questions[positions[reply_id]].question.key
-            answers.put(info.model, key, Answer(text, Status(info.status)))
+            asked, sample = plan.question_and_sample(calls[reply_id])
+            answer = Answer(text, Status(info.status), sample=sample, reasoning=reasoning)
+            answers.put(info.model, asked.question.key, answer)
 
     await replies.read_texts(take)
 
@@ -103,14 +109,11 @@ async def _ask_and_score(
     def count_scored(model: str) -> None:
         runs[model].progress.count(scored=1)
 
-    def deliver(model: str, as_asked: AskedQuestion, answer: Answer) -> None:
-        evaluation.add(model, as_asked.question, answer)
-
     evaluation = Evaluation(scorer, questions, answers, count_scored)
     # A task of its own, so that its failure cannot end the asking.
     scoring = asyncio.create_task(evaluation.run())
     try:
-        await together(*(run.ask(partial(deliver, name)) for name, run in runs.items()))
+        await together(*(run.ask(partial(evaluation.add, name)) for name, run in runs.items()))
         has_failed = scoring.done()
         evaluation.close()
         await asyncio.to_thread(on_asked)

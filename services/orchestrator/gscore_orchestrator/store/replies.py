@@ -62,13 +62,14 @@ class AskedModel:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReplyInfo:
-    """All that is kept of a reply but its text."""
+    """All that is kept of a reply but its text and reasoning."""
 
     model: str
     round: int
     base_url: str
     question: str
     """See `question_label`."""
+    sample: int = 0
     prompt_hash: str
     reference_length: int | None
     """If the prompt's length came from the reference: that length, or 0 where there was no reference."""
@@ -127,19 +128,19 @@ class ReplyStore:
 
         return await self._store.read(read)
 
-    async def read_texts(self, take: Callable[[int, str], None]) -> None:
-        """Calls `take` with each id and text, from another thread. They need not all fit in memory."""
-        query = self._latest(replies.c.text)
+    async def read_texts(self, take: Callable[[int, str, str], None]) -> None:
+        """Calls `take` in another thread with each id, text and reasoning. Not all need fit in memory."""
+        query = self._latest(replies.c.text, replies.c.reasoning)
 
         def read(connection: sa.Connection) -> None:
             for row in connection.execute(query.execution_options(yield_per=200)):
-                take(row.id, row.text)
+                take(row.id, row.text, row.reasoning)
 
         await self._store.read(read)
 
-    async def add(self, info: ReplyInfo, text: str) -> None:
+    async def add(self, info: ReplyInfo, text: str, reasoning: str = "") -> None:
         """Returns once the reply is committed. Those that arrive during a commit share the next one."""
-        self._unwritten.append({"run_id": self._run_id, "text": text, **asdict(info)})
+        self._unwritten.append({"run_id": self._run_id, "text": text, "reasoning": reasoning, **asdict(info)})
         place = self._written + len(self._unwritten)
         async with self._writing:
             if self._written < place:

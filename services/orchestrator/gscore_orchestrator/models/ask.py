@@ -1,0 +1,65 @@
+"""The way in to this package: sends prompts to a model, and says why any went unanswered."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from gscore_orchestrator.models.asker import Asker
+from gscore_orchestrator.models.client import open_client
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
+from gscore_orchestrator.models.progress import Tracker
+
+_ADVICE = {
+    Cause.WRONG_URL: "A base URL usually ends in /v1.",
+    Cause.BAD_TEMPERATURE: 'In models.toml, temperature = "default" sends none.',
+    Cause.ONLY_REASONING: "If all replies are like this, the server's reasoning parser may be the wrong one.",
+}
+_NO_KEY_ADVICE = (
+    "No key was sent: name its environment variable with --api-key-env, or api_key_env in models.toml."
+)
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """The reasons are worded for users, and hold no key."""
+
+    failures: Mapping[int, str]
+    """The prompts that were given up one by one."""
+    stopped: str
+    """Why the model itself was given up before every prompt was settled, if it was."""
+
+
+async def ask_model(
+    model: ModelConfig,
+    prompts: Mapping[int, Prompt],
+    keep: Callable[[int, Reply], Awaitable[None]],
+    progress: Tracker,
+    on_relaxed: Callable[[ModelConfig], Awaitable[None]] | None = None,
+) -> Unanswered:
+    """`keep` gets each reply with its prompt's number.
+
+    With `on_relaxed`, a model that turns down greedy decoding from the start is asked at its own temperature,
+    once `on_relaxed` has been given the model as it will be asked.
+    """
+    async with open_client(model) as client:
+        asker = Asker(model, client, prompts, keep, progress)
+        await asker.run()
+    rejects_greedy = asker.fatal and asker.fatal.cause is Cause.BAD_TEMPERATURE and not asker.replies
+    if rejects_greedy and on_relaxed and (relaxed := model.without_temperature()):
+        await on_relaxed(relaxed)
+        progress.count(done=-len(asker.failures), failed=-len(asker.failures))
+        progress.update(notice="it takes no temperature of ours, so it is asked at its own")
+        return await ask_model(relaxed, prompts, keep, progress)
+    is_cut_short = asker.replies + len(asker.failures) < len(prompts)
+    return Unanswered(
+        {number: f"{failure}{_advice(model, failure)}" for number, failure in asker.failures.items()},
+        asker.stopped + _advice(model, asker.fatal or asker.last_failure) if is_cut_short else "",
+    )
+
+
+def _advice(model: ModelConfig, failure: Failure | None) -> str:
+    if failure is None:
+        return ""
+    lacks_key = failure.cause is Cause.BAD_KEY and model.key_variable is None
+    advice = _NO_KEY_ADVICE if lacks_key else _ADVICE.get(failure.cause)
+    return f". {advice}" if advice else ""
