@@ -155,6 +155,15 @@ def test_a_large_number_in_env_stays_a_whole_number():
     assert {"name": "GSCORE_EMBEDDING_QUEUE_CHARS", "value": "20000000"} in variables
 
 
+def test_a_gpu_pod_finds_its_driver_and_must_use_it():
+    pods = pod_templates(render(merged(PRODUCTION, {"embedding": {"runtimeClassName": "nvidia"}})))
+    runtimes = {name: pod["spec"].get("runtimeClassName") for name, pod in pods.items()}
+    assert runtimes == dict.fromkeys(pods) | {"embedding": "nvidia"}
+    variables = container(pods["embedding"])["env"]
+    assert {"name": "LD_LIBRARY_PATH", "value": "/usr/local/nvidia/lib64"} in variables
+    assert {"name": "GSCORE_EMBEDDING_DEVICE", "value": "cuda"} in variables
+
+
 def test_the_chart_follows_the_project():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
@@ -166,6 +175,8 @@ def test_the_chart_follows_the_project():
     [
         ({"orchestrator": {"replicas": 2}}, "cannot share SQLite"),
         ({"embedding": {"gpus": 1}}, "how busy a GPU is"),
+        ({"embedding": {"resources": {"limits": {"nvidia.com/gpu": 1}}}}, "set embedding.gpus to 1"),
+        (merged(PRODUCTION, {"embedding": {"env": {"GSCORE_EMBEDDING_DEVICE": "auto"}}}), "run on the CPU"),
         ({"embedding": {"replicas": 3}}, "no effect under the autoscaler"),
         ({"embedding": {"autoscaling": {"minReplicas": 5}}}, "above maxReplicas"),
         ({"embedding": {"model": "/models/mine"}}, "embedding.modelClaim"),

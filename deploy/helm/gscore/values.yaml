@@ -58,6 +58,7 @@ embedding:
   modelClaim: ""
   mirror: ""  # the URL of a mirror of the hub
   gpus: 0  # 0 or 1 a replica; 1 needs the CUDA image
+  runtimeClassName: ""  # nvidia, where that is not the nodes' default runtime, as on k3s
   autoscaling:
     enabled: true
     minReplicas: 1

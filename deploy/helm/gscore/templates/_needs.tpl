@@ -133,6 +133,10 @@ env:
   GSCORE_EMBEDDING_MODEL: {{ quote .model }}
   {{- /* Not `auto`: a CPU image on a GPU node should fail, instead of running slowly. */}}
   GSCORE_EMBEDDING_DEVICE: {{ if .gpus }}cuda{{ else }}cpu{{ end }}
+  {{- if .gpus }}
+  {{- /* GKE mounts the driver here, and leaves it to the container to look there. */}}
+  LD_LIBRARY_PATH: /usr/local/nvidia/lib64
+  {{- end }}
   GSCORE_CACHE_DIR: /tmp/vectors
   {{- if not (isAbs .model) }}
   HF_HUB_CACHE: /models

@@ -40,6 +40,9 @@ spec:
     - name: {{ quote . }}
     {{- end }}
   {{- end }}
+  {{- with .values.runtimeClassName }}
+  runtimeClassName: {{ quote . }}
+  {{- end }}
   {{- with merge (pick .values "nodeSelector" "tolerations" "affinity") (.spec | default dict) }}
   {{- toYaml . | nindent 2 }}
   {{- end }}

@@ -19,6 +19,13 @@
 {{- end }}
 {{- end }}
 
+{{- if and (not $embedding.gpus) (dig "limits" "nvidia.com/gpu" 0 $embedding.resources) }}
+{{- fail "embedding.resources asks for a GPU that the service would not use: set embedding.gpus to 1" }}
+{{- end }}
+{{- if and $embedding.gpus (eq (dig "env" "GSCORE_EMBEDDING_DEVICE" "" $embedding | toString) "auto") }}
+{{- fail "with GSCORE_EMBEDDING_DEVICE=auto, a pod that cannot use its GPU would run on the CPU: remove it from embedding.env" }}
+{{- end }}
+
 {{- if and (isAbs $embedding.model) (not (and $embedding.modelClaim (hasPrefix "/models/" $embedding.model))) }}
 {{- fail "embedding.model is a folder, so it must lie under /models/ on the volume that embedding.modelClaim names" }}
 {{- end }}
