@@ -1,3 +1,4 @@
+import os
 import signal
 from contextlib import ExitStack
 
@@ -10,6 +11,9 @@ from tests.support.processes import serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# On a CPU with bfloat16, the tiny model would use it and move the digits that tests compare.
+os.environ.setdefault("GSCORE_EMBEDDING_PRECISION", "float32")
 
 # A shell starts background jobs with SIGINT ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)

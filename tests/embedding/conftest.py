@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from gscore_embedding.settings import EmbeddingSettings
@@ -10,3 +12,8 @@ def settings_for(tiny_model, tmp_path):
         return EmbeddingSettings(embedding_model=str(model), **defaults | options)
 
     return build
+
+
+@pytest.fixture
+def copy(tiny_model, tmp_path):
+    return shutil.copytree(tiny_model, tmp_path / "tiny")

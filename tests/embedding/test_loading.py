@@ -38,11 +38,6 @@ for model in sys.argv[1:]:
 
 
 @pytest.fixture
-def copy(tiny_model, tmp_path):
-    return shutil.copytree(tiny_model, tmp_path / "tiny")
-
-
-@pytest.fixture
 def signature(settings_for):
     return lambda *model, **options: load_encoder(settings_for(*model, **options)).signature
 
@@ -122,6 +117,7 @@ def test_the_signature_ignores_the_files_format_and_the_precision(copy, tmp_path
     expected = signature()
     assert re.fullmatch(r"embedding:tiny@[0-9a-f]{12}\|window:126\|stride:95", expected)
     assert signature(f"{copy}/", embedding_precision="float16") == expected
+    assert signature(embedding_precision="bfloat16") == expected
 
     SentenceTransformer(str(copy)).save(str(tmp_path / "saved" / "tiny"), create_model_card=False)
     assert signature(tmp_path / "saved" / "tiny") == expected
@@ -206,6 +202,43 @@ def test_a_downloaded_model_loads_while_the_hub_is_out_of_reach(copy, tmp_path, 
 def test_an_unusable_device_is_named(signature, device):
     with pytest.raises(InvalidInputError, match=f"GSCORE_EMBEDDING_DEVICE: cannot use {device}"):
         signature(embedding_device=device)
+
+
+def test_a_gpu_that_was_asked_for_is_never_replaced_by_the_cpu(signature, monkeypatch):
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    with pytest.raises(InvalidInputError, match="needs an NVIDIA driver for CUDA 13 or later"):
+        signature(embedding_device="cuda:99")
+
+
+@pytest.mark.parametrize(
+    ("capability", "precision"), [("avx2", "float32"), ("avx512_bf16", "bfloat16"), ("amx_bf16", "bfloat16")]
+)
+def test_bfloat16_is_chosen_on_cpus_that_have_it(settings_for, monkeypatch, capability, precision):
+    """Where the CPU lacks the instructions, torch emulates them."""
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {capability: True})
+    assert load_encoder(settings_for(embedding_precision="auto")).precision == precision
+
+
+def test_bfloat16_takes_the_products_and_leaves_the_sums_in_float32(settings_for):
+    exact, mixed = (load_encoder(settings_for(embedding_precision=each)) for each in ("float32", "bfloat16"))
+    outputs = set()
+    for layer in mixed.model.modules():
+        if isinstance(layer, torch.nn.Linear | torch.nn.LayerNorm):
+            layer.register_forward_hook(lambda layer, _, output: outputs.add((type(layer), output.dtype)))
+    windows = [window for (window,) in exact.tokeniser.windows(TEXTS)]
+    np.testing.assert_allclose(mixed.encode(windows), exact.encode(windows), atol=1e-3)
+    assert outputs == {(torch.nn.Linear, torch.bfloat16), (torch.nn.LayerNorm, torch.float32)}
+
+
+def test_a_model_that_bfloat16_would_move_stays_in_float32_unharmed(copy, settings_for, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
+    edit_weights(copy, lambda weights: {name: value * 30 for name, value in weights.items()})
+    kept, exact = (load_encoder(settings_for(copy, embedding_precision=each)) for each in ("auto", "float32"))
+    windows = exact.tokeniser.windows(TEXTS)[0]
+    assert kept.precision == "float32"
+    np.testing.assert_array_equal(kept.encode(windows), exact.encode(windows))
+    with pytest.raises(InvalidInputError, match="bfloat16 moves this model's cosines"):
+        load_encoder(settings_for(copy, embedding_precision="bfloat16"))
 
 
 def test_float16_is_used_only_where_cosines_survive_it(copy, settings_for):

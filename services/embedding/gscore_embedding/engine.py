@@ -8,12 +8,10 @@ from itertools import chain
 
 import numpy as np
 
-from gscore.cpus import available_cpus
 from gscore_embedding.admission import TextQueue
-from gscore_embedding.batcher import Batcher, open_batcher
 from gscore_embedding.cache import VectorCache
-from gscore_embedding.encoder import Encoder
-from gscore_embedding.lanes import keep_freed_memory, lanes_for
+from gscore_embedding.description import Description
+from gscore_embedding.model import Model, open_model
 from gscore_embedding.settings import EmbeddingSettings
 from gscore_embedding.windows import Aggregation, Embedding, Vectors, Window, similarity, token_count
 
@@ -25,10 +23,10 @@ Pair = tuple[str, str]
 class Engine:
     """All but the bookkeeping runs in threads, so tokenising and the cache overlap with the model."""
 
-    encoder: Encoder
+    description: Description
     admission: TextQueue
     cache: VectorCache
-    batcher: Batcher
+    model: Model
 
     async def similarities(self, pairs: Sequence[Pair], aggregation: Aggregation, scope: str) -> list[float]:
         texts = list(dict.fromkeys(text for pair in pairs if _evident(pair) is None for text in pair))
@@ -37,16 +35,15 @@ class Engine:
             return await asyncio.to_thread(_compare, pairs, embeddings, aggregation)
 
     async def _embed(self, texts: list[str], scope: str) -> dict[str, Embedding]:
-        cached, uncached = await asyncio.to_thread(self._look_up, texts, scope)
-        if not uncached:
-            return cached
-        vectors = await self.batcher.embed(chain.from_iterable(uncached.values()), scope)
-        return cached | await asyncio.to_thread(self._store, uncached, vectors, scope)
-
-    def _look_up(self, texts: list[str], scope: str) -> tuple[dict[str, Embedding], dict[str, list[Window]]]:
-        cached = self.cache.get(texts, scope)
+        cached = await asyncio.to_thread(self.cache.get, texts, scope)
         missing = [text for text in texts if text not in cached]
-        return cached, dict(zip(missing, self.encoder.tokeniser.windows(missing), strict=True))
+        if not missing:
+            return cached
+        model = await self.model.load()
+        windows = await asyncio.to_thread(model.tokeniser.windows, missing)
+        vectors = await model.batcher.embed(chain.from_iterable(windows), scope)
+        uncached = dict(zip(missing, windows, strict=True))
+        return cached | await asyncio.to_thread(self._store, uncached, vectors, scope)
 
     def _store(
         self, texts: dict[str, list[Window]], vectors: dict[Window, Vectors], scope: str
@@ -65,14 +62,12 @@ class Engine:
 
 
 @asynccontextmanager
-async def open_engine(encoder: Encoder, settings: EmbeddingSettings) -> AsyncIterator[Engine]:
-    # With the precision in the key, a float32 run never reports half-precision vectors.
-    namespace = f"{encoder.signature}|{encoder.precision}"
-    cache = VectorCache(settings.cache_dir.expanduser(), settings.cache_megabytes * 2**20, namespace)
-    keep_freed_memory()
-    lanes = lanes_for(encoder.device, available_cpus(), settings.embedding_batch_tokens)
-    async with open_batcher(encoder.encode, lanes, encoder.tokeniser.special_tokens) as batcher:
-        yield Engine(encoder, TextQueue(settings.embedding_queue_chars), cache, batcher)
+async def open_engine(settings: EmbeddingSettings, on_demand: bool) -> AsyncIterator[Engine]:
+    async with open_model(settings) as model:
+        description = await model.describe(on_demand)
+        max_bytes = settings.cache_megabytes * 2**20
+        cache = VectorCache(settings.cache_dir.expanduser(), max_bytes, description.cache_namespace)
+        yield Engine(description, TextQueue(settings.embedding_queue_chars), cache, model)
 
 
 def _evident(pair: Pair) -> float | None:

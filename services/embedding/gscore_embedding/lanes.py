@@ -36,13 +36,14 @@ def limit_this_thread(threads: int) -> None:
     torch.set_num_threads(threads)
 
 
-def keep_no_kernels() -> None:
-    """oneDNN keeps a kernel for each shape of batch, and few batches share one, so memory would creep up.
+def keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each shape, and few batches share one, so by default memory would creep up.
 
-    Both of its caches read their size when the model first runs.
+    These sizes hold the kernels of the running batches, which every layer uses again. Both caches read
+    theirs when the model first runs.
     """
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "8")
 
 
 def keep_freed_memory() -> None:

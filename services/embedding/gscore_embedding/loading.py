@@ -6,49 +6,43 @@ import re
 import warnings
 from pathlib import Path
 
-import huggingface_hub
 import torch
 import transformers
-from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from sentence_transformers import SentenceTransformer
 
 from gscore.cpus import available_cpus
-from gscore.errors import GscoreError, InvalidInputError
+from gscore.errors import InvalidInputError
 from gscore_embedding.encoder import Encoder
 from gscore_embedding.fingerprint import fingerprint, used_weights
-from gscore_embedding.lanes import keep_no_kernels, limit_this_thread
+from gscore_embedding.lanes import keep_few_kernels, limit_this_thread
 from gscore_embedding.precision import with_precision
 from gscore_embedding.settings import EmbeddingSettings
+from gscore_embedding.source import Source, cannot_load, locate
 from gscore_embedding.tokeniser import Tokeniser
 from gscore_embedding.windows import stride_of
 
 _MAX_CAUSE_CHARS = 200
-_HUB_TIMEOUT_SECONDS = 15
 
 
-def load_encoder(settings: EmbeddingSettings) -> Encoder:
-    keep_no_kernels()
+def load_encoder(settings: EmbeddingSettings, source: Source | None = None) -> Encoder:
+    source = source or locate(settings.embedding_model)
+    keep_few_kernels()
     device = _device(settings.embedding_device)
     limit_this_thread(available_cpus())
     _quieten_libraries()
     try:
         with warnings.catch_warnings(action="ignore"):
-            encoder = _load(settings.embedding_model, device)
+            encoder = _load(source, device)
     except Exception as error:  # the libraries raise nearly every kind for a missing or damaged file
-        raise GscoreError(
-            f"cannot load the embedding model {settings.embedding_model} ({_cause(error)}). "
-            "Give --embedding-model another model's name or a local folder that holds the model, or, if "
-            "huggingface.co is out of reach, set HF_ENDPOINT to a mirror."
-        ) from error
+        raise cannot_load(settings.embedding_model, _cause(error)) from error
     return with_precision(encoder, settings.embedding_precision)
 
 
-def _load(source: str, device: torch.device) -> Encoder:
-    folder = Path(source).expanduser()
-    model = _read(str(folder), offline=True) if folder.is_dir() else _fetch(source)
+def _load(source: Source, device: torch.device) -> Encoder:
+    model = _read(source)
     _require_weights(model)
     tokeniser = Tokeniser(model)
-    name = re.sub(r"[|@\s]", "_", Path(os.path.abspath(folder)).name)  # noqa: PTH100 (a link keeps its name)
+    name = re.sub(r"[|@\s]", "_", Path(os.path.abspath(source.name)).name)  # noqa: PTH100 (a link keeps its name)
     signature = (
         f"embedding:{name}@{fingerprint(model, tokeniser.description())}"
         f"|window:{tokeniser.width}|stride:{stride_of(tokeniser.width)}"
@@ -58,30 +52,20 @@ def _load(source: str, device: torch.device) -> Encoder:
     return encoder
 
 
-def _fetch(name: str) -> SentenceTransformer:
+def _read(source: Source) -> SentenceTransformer:
     try:
-        validate_repo_id(name)
-    except ValueError:
-        raise ValueError("there is no such folder") from None
-    try:
-        # Any reply will do. Without this question, the libraries would retry file by file for minutes.
-        huggingface_hub.get_session().head(huggingface_hub.constants.ENDPOINT, timeout=_HUB_TIMEOUT_SECONDS)
-    except Exception:
-        try:
-            return _read(name, offline=True)
-        except OSError as error:
-            raise OSError("the hub is out of reach, and the model has not been downloaded") from error
-    return _read(name, offline=False)
-
-
-def _read(source: str, offline: bool) -> SentenceTransformer:
-    return SentenceTransformer(
-        source,
-        device="cpu",
-        local_files_only=offline,
-        trust_remote_code=False,
-        model_kwargs={"dtype": torch.float32},
-    ).eval()
+        return SentenceTransformer(
+            source.name,
+            revision=source.revision,
+            device="cpu",
+            local_files_only=not source.is_hub_reachable,
+            trust_remote_code=False,
+            model_kwargs={"dtype": torch.float32},
+        ).eval()
+    except OSError as error:
+        if source.is_hub_reachable or Path(source.name).is_dir():
+            raise
+        raise OSError("the hub is out of reach, and the model has not been downloaded") from error
 
 
 def _require_weights(model: SentenceTransformer) -> None:
@@ -98,14 +82,27 @@ def _device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        device = torch.zeros(1, device=name).device
+        # A product, since memory can be had on a GPU for which this build of torch has no kernels.
+        probe = torch.ones(2, 2, device=name)
+        (probe @ probe).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise InvalidInputError(f"GSCORE_EMBEDDING_DEVICE: cannot use {name} ({_cause(error)})") from error
+        needs = f". {_cuda_needs()}" if name.startswith("cuda") else ""
+        raise InvalidInputError(
+            f"GSCORE_EMBEDDING_DEVICE: cannot use {name} ({_cause(error)}){needs}"
+        ) from error
+    device = probe.device
     if device.type == "cuda":
         # cuDNN's attention builds a plan for each new shape, and few batches share one. The flash and
         # memory-efficient kernels, which remain, are fused too.
         torch.backends.cuda.enable_cudnn_sdp(False)
     return device
+
+
+def _cuda_needs() -> str:
+    if not torch.version.cuda:
+        return "This build of torch is for CPUs alone."
+    major = torch.version.cuda.partition(".")[0]
+    return f"This build of torch needs an NVIDIA driver for CUDA {major} or later, on the library path."
 
 
 def _quieten_libraries() -> None:

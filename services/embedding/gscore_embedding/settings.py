@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 DEFAULT_MODEL = "GanymedeNil/text2vec-large-chinese"
 
-Precision = Literal["auto", "float32", "float16"]
+Precision = Literal["auto", "float32", "float16", "bfloat16"]
 
 
 class EmbeddingSettings(BaseSettings):
@@ -20,7 +20,7 @@ class EmbeddingSettings(BaseSettings):
     embedding_device: str = "auto"
     """A torch device, such as `cpu` or `cuda:1`. `auto` is CUDA where there is one."""
     embedding_precision: Precision = "auto"
-    """`auto` is float16 on CUDA if the model's cosines survive it, and otherwise float32."""
+    """`auto` is float16 on CUDA and bfloat16 on a CPU that has it, if the model's cosines survive that."""
     embedding_batch_tokens: PositiveInt | None = None
     """The most tokens in one pass through the model. The default suits the device."""
     embedding_queue_chars: PositiveInt = 2_000_000

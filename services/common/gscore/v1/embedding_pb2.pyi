@@ -74,7 +74,7 @@ class EmbeddingServiceInfoResponse(_message.Message):
     device: _builtins.str
     """Such as "cpu" or "cuda"."""
     precision: _builtins.str
-    """Such as "float32" or "float16"."""
+    """Such as "float32", "float16" or "bfloat16"."""
     def __init__(
         self,
         *,
