@@ -8,7 +8,16 @@ _MODULES = {
     "embedding": ("platformdirs", "sentence_transformers", "torch"),
     "ngram": ("jieba", "numba", "sacrebleu"),
     "mathparse": ("mpmath", "sympy"),
-    "orchestrator": ("aiohttp", "alembic", "fastapi", "python_calamine", "scipy", "xlsxwriter"),
+    "orchestrator": (
+        "aiohttp",
+        "alembic",
+        "chardet",
+        "fastapi",
+        "pyarrow",
+        "python_calamine",
+        "scipy",
+        "xlsxwriter",
+    ),
 }
 
 

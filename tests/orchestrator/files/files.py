@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import xlsxwriter
 
 from gscore_orchestrator.files.answer_file import read_answers
+from gscore_orchestrator.files.layout import Layout
 from gscore_orchestrator.files.question_file import read_questions
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.problems import Problems
@@ -41,15 +43,28 @@ def save(path, content):
     return path
 
 
-def load(question_file, *answer_files):
-    """The questions, and each answer by model and key."""
+def load(question_file, *answer_files, columns=(), kind=None):
+    """The questions, and each answer by model and key, and by sample too if that is not 0."""
+    layout = Layout.parse(columns, kind)
+
+    def opened(given):
+        return (
+            InputFile(given, given.name, layout)
+            if isinstance(given, Path)
+            else InputFile.of(given, "rows", layout)
+        )
+
     problems = Problems()
-    questions = read_questions([InputFile(question_file, question_file.name)], problems)
+    source = opened(question_file)
+    files = [source if each is question_file else opened(each) for each in answer_files]
+    questions = read_questions([source], problems, with_answers=source in files)
     with AnswerSheet() as sheet:
-        for path in answer_files:
-            read_answers(InputFile(path, path.name), questions, sheet, problems)
+        for file in files:
+            read_answers(file, questions, sheet, problems, are_numbered=source.found.is_numbered)
         problems.raise_if_any()
-        found = {
-            (model, each.key): sheet.get(model, each.key) for model in sheet.models for each in questions
+        return questions, {
+            (model, each.key, *filter(None, [answer.sample])): answer
+            for model in sheet.models
+            for each in questions
+            for answer in sheet.all(model, each.key)
         }
-    return questions, {key: answer for key, answer in found.items() if answer}

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,6 +16,9 @@ from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.records import Question, Status
 from gscore_orchestrator.settings import ScoringSettings
 from gscore_orchestrator.sheet import AnswerSheet
+
+if TYPE_CHECKING:
+    from gscore_orchestrator.files.tables import InputFile
 
 
 def check(
@@ -37,7 +40,8 @@ async def _check(
     from gscore_orchestrator.cli.inputs import checked_input
     from gscore_orchestrator.cli.scorers import open_scorer
     from gscore_orchestrator.files.answer_file import count_answers
-    from gscore_orchestrator.files.tables import InputFile, columns_of
+    from gscore_orchestrator.files.reading import columns_of
+    from gscore_orchestrator.files.tables import InputFile
 
     file = InputFile.at(path)
     question_file = InputFile.at(question_path) if question_path else None
@@ -47,7 +51,7 @@ async def _check(
         problems = Problems()
         counts = count_answers(file, problems)
         problems.raise_if_any()
-        _show(_describe_columns(file.name, file.headings))
+        _show(_describe_columns(file))
         _show([f"{model}: {_counted(count, 'answer')}" for model, count in counts.items()])
         _show(["No problems found. Add --questions to check that each answer has its question."])
         return
@@ -60,39 +64,54 @@ async def _check(
         ),
     ):
         for each in filter(None, (question_file, file)):
-            _show(_describe_columns(each.name, each.headings))
+            _show(_describe_columns(each))
         _show([*_describe_questions(questions), *_describe_answers(questions, answers), "No problems found."])
 
 
-def _describe_columns(name: str, headings: Collection[str]) -> list[str]:
-    used = [each for each in headings if column_named(each)]
-    ignored = [each for each in headings if each.strip() and not column_named(each)]
-    return [name, f"  Columns used: {', '.join(used)}", f"  Columns ignored: {', '.join(ignored) or 'none'}"]
+def _describe_columns(file: "InputFile") -> list[str]:
+    found = file.found
+    used = [
+        source.name if column_named(source.name) is column else f"{source.name} as {column}"
+        for column, sources in found.sources.items()
+        for source in sources
+    ]
+    return [
+        f"{file.name} ({found.tool.name})" if found.tool else file.name,
+        f"  Columns used: {', '.join(used)}",
+        f"  Columns ignored: {', '.join(found.ignored) or 'none'}",
+    ]
 
 
 def _describe_questions(questions: Sequence[Question]) -> list[str]:
     categories = Counter(question.category for question in questions)
     types = Counter(question.type for question in questions)
     subjects = {question.subject for question in questions}
+    extras = {
+        "With several references": sum(bool(question.other_references) for question in questions),
+        "With key points": sum(bool(question.key_points) for question in questions),
+        "With tags": sum(bool(question.tags) for question in questions),
+    }
     return [
         f"{_counted(len(questions), 'question')}, {_counted(len(subjects), 'subject')}, "
         + _counted(len(categories), "category", "categories"),
         f"Categories: {', '.join(f'{name} {count:,}' for name, count in categories.items())}",
         f"Types: {', '.join(f'{name} {count:,}' for name, count in types.items())}",
         f"With a reference: {sum(question.has_reference for question in questions):,}",
+        *(f"{label}: {count:,}" for label, count in extras.items() if count),
     ]
 
 
 def _describe_answers(questions: Sequence[Question], answers: AnswerSheet) -> list[str]:
     lines = []
     for model in answers.models:
-        given = filter(None, (answers.get(model, question.key) for question in questions))
+        given = (answer for question in questions for answer in answers.all(model, question.key))
         kinds = Counter(
             "empty" if each.status is Status.SCORED and not each.text.strip() else each.status
             for each in given
         )
+        missing = kinds.pop(Status.MISSING, 0)
         others = "".join(f", {count:,} {kind}" for kind, count in kinds.items() if kind != Status.SCORED)
-        missing = len(questions) - kinds.total()
+        missing += sum(not answers.samples(model, question.key) for question in questions)
         lines.append(f"{model}: {_counted(kinds.total(), 'answer')}, {missing:,} missing{others}")
     return lines
 

@@ -30,6 +30,22 @@ MathMatch = Annotated[
 CacheDir = Annotated[
     Path | None, Option(help="Folder for cached vectors.", metavar="DIR", rich_help_panel=_SCORING)
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        help="Read a field from this heading or dotted path, as in answer=output.text. Repeat for several.",
+        metavar="FIELD=SOURCE",
+    ),
+]
+Type = Annotated[
+    str | None,
+    Option(
+        "--type",
+        help="For questions that have none: term, short_answer, arithmetic, word_problem or solve.",
+        metavar="TYPE",
+    ),
+]
 SkipUnusableReferences = Annotated[
     bool,
     Option(

@@ -1,24 +1,27 @@
-"""Reads answers from a file, and finds the question of each."""
+"""Reads answers from a file."""
 
 import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePath
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from gscore.errors import InvalidInputError
-from gscore_orchestrator.files.columns import Column, column_named, usually_holds_output
-from gscore_orchestrator.files.spreadsheet_cells import damage_to_value, garbling
-from gscore_orchestrator.files.tables import InputFile, Record, outline, read_records
-from gscore_orchestrator.problems import Problems, quoted
-from gscore_orchestrator.records import Answer, Key, Question, QuestionType, Status
+from gscore.limits import MAX_SAMPLES
+from gscore_orchestrator.files.columns import Column
+from gscore_orchestrator.files.entries import Entry
+from gscore_orchestrator.files.mapping import Purpose
+from gscore_orchestrator.files.matching import Matcher
+from gscore_orchestrator.files.reading import read_entries
+from gscore_orchestrator.files.spreadsheet_cells import check_value
+from gscore_orchestrator.files.tables import InputFile, outline
+from gscore_orchestrator.problems import FaultError, Field, Problems, quoted
+from gscore_orchestrator.records import Answer, Key, Question, Status
 from gscore_orchestrator.sheet import AnswerSheet
 
 # Each model has a row for every question, answered or not, so a column of unique names would be ruinous.
 MAX_MODELS = 200
 
-_REQUIRED = (Column.ID, Column.ANSWER)
 _STATUSES = {
     **dict.fromkeys(("", "ok", "scored", "no_reference", "empty", "正常", "空"), Status.SCORED),
     **dict.fromkeys(("truncated", "截断"), Status.TRUNCATED),
@@ -28,108 +31,149 @@ _STATUSES = {
 }
 
 
-class _QuestionIndex:
-    """Finds questions by id and by as much of the subject and type as a row gives."""
-
-    def __init__(self, questions: Sequence[Question]) -> None:
-        self._has_subjects = any(question.subject_as_written for question in questions)
-        self._questions: dict[tuple[str, str, str], list[Question]] = defaultdict(list)
-        for question in questions:
-            for subject in (question.subject, ""):
-                for question_type in (question.type, ""):
-                    self._questions[subject, question_type, question.id].append(question)
-
-    def matching(self, record: Record) -> list[Question]:
-        subject, question_type, question_id = _given_key(record)
-        return self._questions.get((subject if self._has_subjects else "", question_type, question_id), [])
-
-
 def read_answers(
-    file: InputFile, questions: Sequence[Question], into: AnswerSheet, problems: Problems
+    file: InputFile,
+    questions: Sequence[Question],
+    into: AnswerSheet,
+    problems: Problems,
+    *,
+    are_numbered: bool = False,
 ) -> None:
-    index = _QuestionIndex(questions)
-    seen: dict[str, set[Key]] = defaultdict(set)
-    blanks: dict[str, list[tuple[Key, Answer]]] = defaultdict(list)
-    for model, record in _records_by_model(file, problems, into.models):
+    """`are_numbered` says that the questions' ids are only their positions."""
+    matcher = Matcher(file, questions, are_numbered)
+    samples = _Samples(file)
+    rows: Counter[str] = Counter()
+    held: dict[str, list[tuple[Key, Answer]]] = defaultdict(list)
+    for model, entry in _entries_by_model(file, problems, into.models):
         try:
-            matches = index.matching(record)
-            if matches or not problems.may_explain_absence(record.id):
-                question = _only(matches, record)
-                if question.key in seen[model] or into.status(model, question.key) is not Status.MISSING:
-                    raise _second_answer(model, record)
-                seen[model].add(question.key)
-                answer = _answer(record, question)
-                if not (record.from_json or answer.text.strip() or record.text(Column.ANSWER_STATUS)):
-                    blanks[model].append((question.key, answer))
-                elif answer.status is not Status.MISSING:
-                    into.put(model, question.key, answer)
-                else:
-                    into.add_model(model)
-        except InvalidInputError as error:
-            problems.add(record.where, str(error))
-    for model, blank in blanks.items():
-        # A few blank cells are empty answers. A sheet that is mostly blank is unfinished.
-        for key, answer in blank if 2 * len(blank) <= len(seen[model]) else ():
+            question = matcher.question_of(entry)
+        except FaultError as fault:
+            if fault.code == "needs_text":
+                return problems.add(file.name, fault)
+            if not problems.may_explain_absence(*entry.known_by):
+                problems.add(entry.where, fault)
+            continue
+        try:
+            key = question.key
+            sample = samples.claim(model, key, entry)
+            if into.status(model, key, sample) is not Status.MISSING:
+                raise _second_answer(model, entry)
+            if not question.type.is_text:
+                cell = entry.cells.get(Column.ANSWER, "")
+                check_value(Column.ANSWER, cell, question.text, may_be_rewritten=file.table.is_csv)
+            answer = Answer(entry.raw(Column.ANSWER), _status(entry), _human_score(entry), sample)
+        except FaultError as fault:
+            problems.add(entry.where, fault)
+            continue
+        rows[model] += 1
+        is_blank = not answer.text.strip() if file.table.is_grid else Column.ANSWER not in entry.cells
+        if answer.status is Status.MISSING or (is_blank and not entry.text(Column.ANSWER_STATUS)):
+            into.add_model(model)
+            held[model].append((key, answer))
+        else:
             into.put(model, key, answer)
+    for model, answers in held.items():
+        _put_blanks(into, model, answers, rows[model])
+    if not problems.may_explain_absence():
+        matcher.explain(problems)
+    return None
+
+
+def _put_blanks(into: AnswerSheet, model: str, blanks: Sequence[tuple[Key, Answer]], rows: int) -> None:
+    """A few blank cells are empty answers. A sheet that is mostly blank is unfinished."""
+    are_answers = 2 * len(blanks) <= rows
+    for key, answer in sorted(blanks, key=lambda blank: blank[1].status is Status.MISSING):
+        if are_answers and answer.status is not Status.MISSING:
+            into.put(model, key, answer)
+        elif into.samples(model, key):
+            # Left out, it would pass for a question with fewer samples.
+            into.put(model, key, replace(answer, text="", status=Status.MISSING))
 
 
 def count_answers(file: InputFile, problems: Problems) -> dict[str, int]:
     """Each model's number of answers, after the checks that need no questions."""
-    keys: dict[str, set[tuple[str, str, str]]] = defaultdict(set)
-    for model, record in _records_by_model(file, problems):
+    samples = _Samples(file)
+    counts: Counter[str] = Counter()
+    for model, entry in _entries_by_model(file, problems):
         try:
-            if _given_key(record) in keys[model]:
-                raise _second_answer(model, record)
-            keys[model].add(_given_key(record))
-            _human_score(record.text(Column.HUMAN_SCORE))
-            _status(record)
-        except InvalidInputError as error:
-            problems.add(record.where, str(error))
-    return {model: len(answered) for model, answered in keys.items()}
+            samples.claim(model, (entry.subject, entry.text(Column.TYPE), *entry.known_by), entry)
+            _human_score(entry)
+            _status(entry)
+            counts[model] += 1
+        except FaultError as fault:
+            problems.add(entry.where, fault)
+    return dict(counts)
 
 
-def _records_by_model(
+class _Samples:
+    def __init__(self, file: InputFile) -> None:
+        self._file = file
+        self._taken: set[tuple[str, Hashable, int]] = set()
+
+    def claim(self, model: str, key: Hashable, entry: Entry) -> int:
+        """The entry's sample, which no earlier answer of the model to the question may have."""
+        tool = self._file.found.tool
+        sample = 0
+        if cell := entry.text(Column.SAMPLE):
+            number = re.fullmatch(r"(\d{1,9})(\.0+)?", cell)
+            sample = int(number[1]) - (tool.first_sample if tool else 0) if number else -1
+        elif tool and tool.repeats_are_samples:
+            while (model, key, sample) in self._taken:
+                sample += 1
+        if not 0 <= sample < MAX_SAMPLES:
+            option = self._file.layout.option((Column.SAMPLE, ""))
+            raise FaultError("bad_sample", given=quoted(cell or sample), most=MAX_SAMPLES - 1, option=option)
+        if (model, key, sample) in self._taken:
+            raise _second_answer(model, entry)
+        self._taken.add((model, key, sample))
+        return sample
+
+
+def _entries_by_model(
     file: InputFile, problems: Problems, known: Iterable[str] = ()
-) -> Iterator[tuple[str, Record]]:
-    named: set[str] = set()
-    unnamed: list[str] = []
+) -> Iterator[tuple[str, Entry]]:
     spellings = {_model_outline(model): model for model in known}
     filled: Counter[str] = Counter()
     before = len(problems)
-    for record in read_records(file, _REQUIRED, problems):
-        if model := record.name(Column.MODEL):
-            named.add(model)
+    for model, entry in _named(file, problems):
+        if model not in filled:
+            if len(filled) >= MAX_MODELS:
+                problems.add(entry.where, FaultError("too_many_models", limit=MAX_MODELS))
+                return
+            if (first := spellings.setdefault(_model_outline(model), model)) != model:
+                problems.add(
+                    entry.where, FaultError("model_spellings", given=quoted(model), other=quoted(first))
+                )
+        filled[model] += bool(entry.text(Column.ANSWER))
+        yield model, entry
+    for model in [model for model, count in filled.items() if not count and len(problems) == before]:
+        others = "" if file.found.tool else ", ".join(map(quoted, file.found.ignored[:10]))
+        fault = FaultError(
+            "wrong_column" if others else "nothing_filled", name=quoted(model), headings=others
+        )
+        problems.add(file.name, fault)
+
+
+def _named(file: InputFile, problems: Problems) -> Iterator[tuple[str, Entry]]:
+    default = file.default_model
+    unnamed: list[str] = []
+    # A tool's failed call may not name its model, which is that of the rows around it.
+    waiting: list[Entry] = []
+    model = ""
+    for entry in read_entries(file, Purpose(answers=True, holds_both=file.found.holds_questions), problems):
+        if own := entry.name(Column.MODEL):
+            file.found.names_models = True
+            model = own
+            yield from ((model, each) for each in (*waiting, entry))
+            waiting.clear()
+        elif file.found.tool and not file.found.tool.fills_in and not entry.text(Column.ANSWER):
+            waiting.append(entry)
         else:
-            unnamed.append(record.where)
-        if len(named) > MAX_MODELS:
-            problems.add(
-                record.where, f"more than {MAX_MODELS} models; check the model column, or split the file"
-            )
-            return
-        model = model or PurePath(file.name).stem
-        if model not in filled and (first := spellings.setdefault(_model_outline(model), model)) != model:
-            problems.add(
-                record.where,
-                f"the model {quoted(model)} is also spelt {quoted(first)}; "
-                "use one spelling, or names that differ by more than case and separators",
-            )
-        filled[model] += bool(record.text(Column.ANSWER))
-        yield model, record
-    if filled and (rival := next(filter(usually_holds_output, file.headings), None)):
-        problems.add(
-            file.name,
-            f"ambiguous: both answer and {quoted(rival)} could hold the model's answers; name that column "
-            "answer, and a column of right answers reference",
-        )
-    for model in (model for model, count in filled.items() if not count and len(problems) == before):
-        others = ", ".join(quoted(each) for each in file.headings if each.strip() and not column_named(each))
-        problems.add(
-            file.name,
-            f"no answer of {quoted(model)} is filled in; if its calls did not all fail, the answers "
-            f"may be in the wrong column{others and f' ({others})'}: they belong under {Column.ANSWER.label}",
-        )
-    for where in unnamed if named else ():
-        problems.add(where, "the model is empty, but other rows have one; fill it in")
+            unnamed.append(entry.where)
+            yield default, entry
+    yield from ((model or default, each) for each in waiting)
+    for where in unnamed if model else ():
+        problems.add(where, FaultError("empty_among_filled", column=Field(Column.MODEL)))
 
 
 def _model_outline(name: str) -> str:
@@ -137,49 +181,21 @@ def _model_outline(name: str) -> str:
     return re.sub(r"(?<!\d)[-_]|[-_](?!\d)", "", outline(name)).replace("_", "-")
 
 
-def _given_key(record: Record) -> tuple[str, str, str]:
-    question_type = record.text(Column.TYPE)
-    return record.subject, question_type and QuestionType.named(question_type), record.id
-
-
-def _second_answer(model: str, record: Record) -> InvalidInputError:
-    return InvalidInputError(
-        f"a second answer of {quoted(model)} to question {quoted(record.id)}; "
-        "remove one, or name their models in a model column"
+def _second_answer(model: str, entry: Entry) -> FaultError:
+    return FaultError(
+        "second_answer", name=quoted(model), given=quoted(entry.id or entry.text(Column.QUESTION))
     )
 
 
-def _only(matches: list[Question], record: Record) -> Question:
-    if len(matches) > 1:
-        raise InvalidInputError(
-            f"{len(matches)} questions have the id {quoted(record.id)}; add subject and type columns"
-        )
-    if not matches:
-        given = (column for column in (Column.SUBJECT, Column.TYPE, Column.ID) if column in record.cells)
-        key = ", ".join(f"{column} {quoted(record.text(column))}" for column in given)
-        raise InvalidInputError(f"no question has {key}; correct the row or remove it")
-    return matches[0]
-
-
-def _answer(record: Record, question: Question) -> Answer:
-    text = record.raw(Column.ANSWER)
-    if not question.type.is_text:
-        cell = record.cells[Column.ANSWER]
-        if fault := garbling(cell) or (record.from_csv and damage_to_value(cell, question.text)):
-            raise InvalidInputError(f"answer {fault}")
-    return Answer(text, _status(record), _human_score(record.text(Column.HUMAN_SCORE)))
-
-
-def _status(record: Record) -> Status:
-    cell = record.text(Column.ANSWER_STATUS)
+def _status(entry: Entry) -> Status:
+    cell = entry.text(Column.ANSWER_STATUS)
     if (status := _STATUSES.get(cell.lower())) is None:
-        raise InvalidInputError(
-            f"unknown answer_status {quoted(cell)}; use ok, empty, truncated, refused, failed or missing"
-        )
+        raise FaultError("bad_status", given=quoted(cell))
     return status
 
 
-def _human_score(cell: str) -> float | None:
+def _human_score(entry: Entry) -> float | None:
+    cell = entry.text(Column.HUMAN_SCORE)
     if cell.lower() in ("", "-", "na", "n/a", "#n/a", "nan", "null", "none"):
         return None
     number = unicodedata.normalize("NFKC", cell).replace(",", ".")
@@ -188,7 +204,5 @@ def _human_score(cell: str) -> float | None:
     except ValueError:
         score = math.nan
     if not math.isfinite(score):
-        raise InvalidInputError(
-            f"the human_score {quoted(cell)} is not a number; correct it or leave it empty"
-        )
+        raise FaultError("bad_human_score", given=quoted(cell))
     return score

@@ -1,56 +1,45 @@
 """What CSV files and worksheets share: a header among the first rows, and cells under it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 
-from gscore.errors import InvalidInputError
-from gscore_orchestrator.files.columns import Column, column_named
+from gscore_orchestrator.files.columns import column_named, folded
+from gscore_orchestrator.problems import FaultError
 
-Cells = dict[Column, str]
-Headings = dict[str, None]
-"""Collects a file's headings, in order, as it is read."""
+IsKnown = Callable[[str], bool]
+GridRows = Iterator[tuple[int, dict[str, str]]]
 
 HEADER_SEARCH_ROWS = 30
+# Enough for any table's header, and quick to search.
+_WIDEST_HEADER = 16_384
 
 
-class RowError(InvalidInputError):
-    """Reading cannot go on past this row."""
-
-    def __init__(self, row: int, message: str) -> None:
-        super().__init__(message)
-        self.row = row
-
-
-def named_columns(row: Iterable[str]) -> set[Column]:
-    return {column for cell in row if (column := column_named(cell))}
-
-
-def find_header(rows: Iterable[Sequence[str]]) -> tuple[int, set[Column]]:
-    """The position of the first row that names the most columns, and those columns."""
-    found = [named_columns(row) for row in islice(rows, HEADER_SEARCH_ROWS)]
-    return max(enumerate(found), key=lambda candidate: len(candidate[1]), default=(0, set()))
-
-
-def column_positions(header: Iterable[str], row: int) -> dict[Column, int]:
-    positions: dict[Column, int] = {}
-    for position, heading in enumerate(header):
-        if column := column_named(heading):
-            if column in positions:
-                raise RowError(row, f"the column {column.label} appears twice; remove or rename one")
-            positions[column] = position
-    return positions
+def find_header(rows: Iterable[Sequence[str]], is_known: IsKnown) -> tuple[int, int]:
+    """The position of the first row with the most known headings, and their number."""
+    top = [set(row[:_WIDEST_HEADER]) - {""} for row in islice(rows, HEADER_SEARCH_ROWS)]
+    counts = [sum(map(is_known, row)) for row in top]
+    if any(counts):
+        return counts.index(max(counts)), max(counts)
+    return max(range(len(top)), key=lambda position: len(top[position]), default=0), 0
 
 
 def cells_under(
-    header: Sequence[str], header_row: int, rows: Iterable[Sequence[str]], headings: Headings
-) -> Iterator[tuple[int, Cells]]:
-    """Each following row's number and cells."""
-    positions = column_positions(header, header_row)
-    headings.update(dict.fromkeys(header))
+    header: Sequence[str], header_row: int, rows: Iterable[Sequence[str]], is_known: IsKnown
+) -> GridRows:
+    """Each following row's number, and its cells by heading."""
+    header = header[:_WIDEST_HEADER]
+    known = {}
+    for heading in filter(is_known, header):
+        if heading in known:
+            raise FaultError("doubled_column", header_row, column=heading)
+        known[heading] = _meaning(heading)
     for number, row in enumerate(rows, header_row + 1):
-        cells = {
-            column: row[position] if position < len(row) else "" for column, position in positions.items()
-        }
-        # Files that were joined end to end repeat their header.
-        if not all(column_named(cell) is column for column, cell in cells.items()):
-            yield number, cells
+        if any(map(str.strip, row)):
+            cells = dict(zip_longest(header, row[: len(header)], fillvalue=""))
+            # Files that were joined end to end repeat their header.
+            if not (known and all(_meaning(cells[heading]) == known[heading] for heading in known)):
+                yield number, cells
+
+
+def _meaning(heading: str) -> str:
+    return column_named(heading) or folded(heading)

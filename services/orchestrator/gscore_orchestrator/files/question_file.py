@@ -3,87 +3,120 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
-from gscore.errors import InvalidInputError
 from gscore_orchestrator.files.columns import Column
-from gscore_orchestrator.files.spreadsheet_cells import damage_to_value, garbling
-from gscore_orchestrator.files.tables import InputFile, Record, group_name, outline, read_records
-from gscore_orchestrator.problems import Problems, quoted
-from gscore_orchestrator.records import DEFAULT_GROUP, Key, Question, QuestionType
+from gscore_orchestrator.files.entries import Entry, plain_name
+from gscore_orchestrator.files.layout import Layout, type_named
+from gscore_orchestrator.files.mapping import Purpose
+from gscore_orchestrator.files.reading import columns_of, read_entries
+from gscore_orchestrator.files.spreadsheet_cells import check_value
+from gscore_orchestrator.files.tables import InputFile, group_name, outline
+from gscore_orchestrator.problems import FaultError, Field, Place, Problems, quoted
+from gscore_orchestrator.records import DEFAULT_GROUP, Key, Question
 
-_REQUIRED = (Column.TYPE, Column.ID, Column.QUESTION)
 
+def read_questions(
+    files: Iterable[InputFile], problems: Problems, *, with_answers: bool = False
+) -> list[Question]:
+    """The questions in their files' order. One may be repeated, unchanged, for each of its answers.
 
-def read_questions(files: Iterable[InputFile], problems: Problems) -> list[Question]:
-    """The questions in their files' order. One may be repeated, unchanged, for each model that answers it."""
+    `with_answers` says that the answers will be read from the same files.
+    """
     questions: dict[Key, Question] = {}
+    numbers: dict[Key, str] = {}
     blank_subjects: list[str] = []
     for file in files:
-        for record in read_records(file, _REQUIRED, problems):
+        file.found.holds_questions = with_answers
+        may_repeat: bool | None = with_answers or None
+        for entry in read_entries(file, Purpose(answers=False, holds_both=with_answers), problems):
+            has_id = Column.ID in file.found.sources and not (
+                file.found.tool and Column.ID not in entry.cells
+            )
+            file.found.is_numbered = not has_id or bool(file.found.tool and file.found.tool.ids_are_positions)
             try:
-                question = _question(record)
-            except InvalidInputError as error:
-                problems.reject(record.where, str(error), record.id)
+                question = _question(entry, file.layout, None if has_id else numbers)
+            except FaultError as fault:
+                problems.reject(entry.where, fault, *entry.known_by)
+                if fault.code == "unknown_type":
+                    option = file.layout.option((Column.TYPE, ""), with_type=True)
+                    problems.advise(FaultError("other_types", option=option), file.name)
                 continue
-            if Column.SUBJECT in record.cells and not record.subject:
-                blank_subjects.append(record.where)
-            first = questions.setdefault(question.key, question)
-            if first is not question and (first != question or Column.ANSWER not in record.cells):
-                problems.add(
-                    record.where,
-                    f"the subject, type and id {quoted(question.id)} are already those of {first.origin}; "
-                    "give each question its own id",
-                )
+            if Column.SUBJECT in file.found.sources and not entry.subject:
+                blank_subjects.append(entry.where)
+            if (first := questions.setdefault(question.key, question)) is not question:
+                may_repeat = Column.ANSWER in columns_of(file) if may_repeat is None else may_repeat
+                if first != question or not may_repeat:
+                    code = "same_key" if has_id else "same_question"
+                    problems.add(
+                        entry.where, FaultError(code, given=quoted(question.id), first=Place(first.origin))
+                    )
     if any(question.subject_as_written for question in questions.values()):
         # Merged cells saved as CSV look like this, and a guess would change the averages.
         for where in blank_subjects:
-            problems.add(where, "the subject is empty, but other rows have one; fill it in")
+            problems.add(where, FaultError("empty_among_filled", column=Field(Column.SUBJECT)))
     _check_spellings(((each.subject, each.origin) for each in questions.values()), problems)
     _check_spellings(((each.category, each.origin) for each in questions.values()), problems)
     return _with_categories(list(questions.values()), problems)
 
 
-def _question(record: Record) -> Question:
-    question_type = QuestionType.named(record.text(Column.TYPE))
-    for column in (Column.ID, Column.QUESTION):
-        if not record.text(column):
-            raise InvalidInputError(f"the {column} is empty; fill it in")
+def _question(entry: Entry, layout: Layout, numbers: dict[Key, str] | None) -> Question:
+    """With `numbers`, the id is the number of the question's text among those seen, from 0."""
+    question_type = type_named(name) if (name := entry.text(Column.TYPE)) else layout.type
+    if question_type is None:
+        raise FaultError("empty", column=Field(Column.TYPE))
+    for column in (Column.ID, Column.QUESTION) if numbers is None else (Column.QUESTION,):
+        if not entry.text(column):
+            raise FaultError("empty", column=Field(column))
+    text = entry.text(Column.QUESTION)
+    references = entry.lists.get(Column.REFERENCE, [])
     if not question_type.is_text:
-        for column in (Column.REFERENCE, Column.FINAL_ANSWER):
-            cell = record.cells.get(column, "")
-            if fault := damage_to_value(cell, record.text(Column.QUESTION)) or garbling(cell):
-                raise InvalidInputError(f"{column} {fault}")
-    category = group_name(record.name(Column.CATEGORY))
+        check_value(Column.FINAL_ANSWER, entry.cells.get(Column.FINAL_ANSWER, ""), text)
+        for reference in references:
+            check_value(Column.REFERENCE, reference, text)
+    reference, *other_references = [each.strip() for each in references] or [""]
+    category = group_name(entry.name(Column.CATEGORY))
+    subject = entry.subject or category or DEFAULT_GROUP
     return Question(
         category=category,
-        subject=record.subject or category or DEFAULT_GROUP,
-        subject_as_written=record.raw(Column.SUBJECT) if record.subject else "",
+        subject=subject,
+        subject_as_written=entry.raw(Column.SUBJECT) if entry.subject else "",
         type=question_type,
-        id=record.id,
-        text=record.raw(Column.QUESTION),
-        length=_length(record.text(Column.LENGTH)),
-        prompt=record.raw(Column.PROMPT) if record.text(Column.PROMPT) else "",
-        reference=record.text(Column.REFERENCE),
-        final_answer=record.text(Column.FINAL_ANSWER),
-        origin=record.where,
+        id=entry.id
+        if numbers is None
+        else numbers.setdefault(Key(subject, question_type, text), str(len(numbers))),
+        text=entry.raw(Column.QUESTION),
+        length=_length(entry.text(Column.LENGTH)),
+        prompt=entry.raw(Column.PROMPT) if entry.text(Column.PROMPT) else "",
+        reference=reference,
+        other_references=tuple(other_references),
+        final_answer=entry.text(Column.FINAL_ANSWER),
+        key_points=tuple(map(str.strip, entry.lists.get(Column.KEY_POINTS, ()))),
+        tags=tuple(dict.fromkeys(map(plain_name, entry.lists.get(Column.TAGS, ())))),
+        origin=entry.where,
     )
 
 
 def _length(cell: str) -> int | None:
     if not cell:
         return None
+    # 200, 1,200, 200.0 or 200字
     if match := re.fullmatch(r"(\d{1,3}(?:[,，]\d{3})+|\d{1,9})(?:[.,]0{1,2})?字?", cell[:20]):
         return int(re.sub(r"\D", "", match[1]))
-    raise InvalidInputError(f"the length {quoted(cell)} is not a whole number; correct it or leave it empty")
+    raise FaultError("bad_length", given=quoted(cell))
 
 
 def _check_spellings(names: Iterable[tuple[str, str]], problems: Problems) -> None:
     """A subject or category spelt two ways would count twice in the averages."""
     first_spelt: dict[str, tuple[str, str]] = {}
+    outline_of = cache(outline)
     for name, where in names:
-        first, first_where = first_spelt.setdefault(outline(name), (name, where))
+        first, origin = first_spelt.setdefault(outline_of(name), (name, where))
         if name != first:
-            problems.add(where, f"{quoted(name)} is spelt {quoted(first)} in {first_where}; use one spelling")
+            problems.add(
+                where,
+                FaultError("two_spellings", given=quoted(name), other=quoted(first), first=Place(origin)),
+            )
 
 
 def _with_categories(questions: Sequence[Question], problems: Problems) -> list[Question]:
@@ -93,11 +126,13 @@ def _with_categories(questions: Sequence[Question], problems: Problems) -> list[
         if question.category:
             first = first_named.setdefault(question.subject, question)
             if first.category != question.category:
-                problems.add(
-                    question.origin,
-                    f"the subject {quoted(question.subject)} is under {quoted(first.category)} "
-                    f"in {first.origin}; keep a subject in one category",
+                fault = FaultError(
+                    "two_categories",
+                    given=quoted(question.subject),
+                    other=quoted(first.category),
+                    first=Place(first.origin),
                 )
+                problems.add(question.origin, fault)
     categories = {subject: question.category for subject, question in first_named.items()}
     return [
         question

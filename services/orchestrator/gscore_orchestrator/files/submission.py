@@ -28,8 +28,9 @@ _COLUMNS = (
     Column.LENGTH,
     Column.PROMPT,
 )
+# Each is left out where every row has this value.
+_OPTIONAL = {Column.ANSWER_STATUS: "ok", Column.SAMPLE: "0"}
 _LONGEST_STEM = 56  # At four bytes a character, the name still fits in 255 bytes.
-_WHOLE = "ok"
 _CELL_UNITS = 32_767  # Excel counts in UTF-16 units.
 
 
@@ -80,10 +81,7 @@ def write_submissions(folder: Path, questions: Sequence[Question], answers: Answ
     """A CSV file for each model, and the same as a workbook where its cells can hold the texts."""
     paths = []
     for model, name in submission_names(answers.models).items():
-        given = [_answer_cells(answers.get(model, question.key)) for question in questions]
-        has_statuses = any(status != _WHOLE for _, status in given)
-        columns = (*_COLUMNS, Column.ANSWER, *([Column.ANSWER_STATUS] if has_statuses else []))
-        rows = [[*_cells(each), *cells][: len(columns)] for each, cells in zip(questions, given, strict=True)]
+        columns, rows = _submission(questions, answers, model)
         with replacing(folder / name) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             _write_csv(file, columns, rows)
         paths.append(folder / name)
@@ -97,14 +95,26 @@ def write_submissions(folder: Path, questions: Sequence[Question], answers: Answ
     return paths
 
 
-def _answer_cells(answer: Answer | None) -> tuple[str, str]:
-    """The answer without reasoning, and its status."""
-    if answer is None:
-        return "", Status.MISSING.value
-    text = answered_text(answer.text) if answer.status.is_answered else ""
-    if answer.status is Status.SCORED:
-        return text, _WHOLE if text else "empty"
-    return text, answer.status.value
+def _submission(
+    questions: Sequence[Question], answers: AnswerSheet, model: str
+) -> tuple[list[Column], list[list[str]]]:
+    """A row for each answer, and for each question that has none."""
+    given = [
+        (question, _answer_cells(answer, question))
+        for question in questions
+        for answer in list(answers.all(model, question.key)) or [Answer("", Status.MISSING)]
+    ]
+    extra = [
+        column for column, usual in _OPTIONAL.items() if any(cells[column] != usual for _, cells in given)
+    ]
+    own = [Column.ANSWER, *extra]
+    return [*_COLUMNS, *own], [[*_cells(question), *map(cells.__getitem__, own)] for question, cells in given]
+
+
+def _answer_cells(answer: Answer, question: Question) -> dict[Column, str]:
+    text = answered_text(answer.text, question) if answer.status.is_answered else ""
+    status = ("ok" if text else "empty") if answer.status is Status.SCORED else answer.status.value
+    return {Column.ANSWER: text, Column.ANSWER_STATUS: status, Column.SAMPLE: str(answer.sample)}
 
 
 def submission_files(models: Sequence[str]) -> list[str]:

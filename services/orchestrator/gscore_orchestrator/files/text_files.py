@@ -1,15 +1,17 @@
 """The lines of a text file, in whichever of the supported encodings it was saved."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import chardet
 
-from gscore.errors import InvalidInputError
+from gscore_orchestrator.problems import FaultError
 
 # With each one's weight: a few characters fit GBK and Big5 about equally, and GBK files are far commoner.
 _ENCODINGS = {"ascii": 1, "utf-8": 1, "utf-8-sig": 1, "utf-16": 1, "gb18030": 3, "big5hkscs": 1}
-_NOT_TEXT = "this is not text in UTF-8, UTF-16, GB18030 (GBK) or Big5; save it as UTF-8"
+# Parsed, a line can take twenty times its size.
+_LONGEST_LINE = 16_000_000
 
 
 class TextFile:
@@ -23,20 +25,24 @@ class TextFile:
             no_match_encoding=None,
             compat_names=False,
         )
-        best = max(
-            guesses, key=lambda guess: guess["confidence"] * _ENCODINGS.get(guess["encoding"] or "", 0)
-        )
+        best = max(guesses, key=lambda each: each["confidence"] * _ENCODINGS.get(each["encoding"] or "", 0))
         if not best["encoding"]:
-            raise InvalidInputError(_NOT_TEXT)
-        self._path = path
-        self._encoding = best["encoding"]
+            raise FaultError("not_text")
+        self.path = path
+        self.encoding = best["encoding"]
 
     def __iter__(self) -> Iterator[str]:
-        """From the start. Every line ends in LF, so that line ends cannot change a length or a signature."""
-        with self._path.open(encoding=self._encoding) as file:
+        for number, line in enumerate(self.pieces(), 1):
+            if len(line) >= _LONGEST_LINE:
+                raise FaultError("line_too_long", number, limit=_LONGEST_LINE)
+            yield line
+
+    def pieces(self) -> Iterator[str]:
+        """Lines, with overlong ones split. Each ends in LF, so that line ends cannot change a signature."""
+        with self.path.open(encoding=self.encoding) as file:
             try:
-                for line in file:
+                for line in iter(partial(file.readline, _LONGEST_LINE + 1), ""):
                     # Files that were joined end to end have a byte order mark each.
                     yield line.removeprefix("\ufeff")
             except UnicodeError:
-                raise InvalidInputError(_NOT_TEXT) from None
+                raise FaultError("not_text") from None

@@ -1,25 +1,16 @@
 """Requests and replies in the two dialects: OpenAI's chat completions and Anthropic's messages."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
 
+from gscore_orchestrator.endings import status_of_ending
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.presets import Dialect
 from gscore_orchestrator.records import Status
 
-_ENDINGS = {
-    # Spark and Ollama may give no reason.
-    Status.SCORED: "|null|stop|normal|end_turn|stop_sequence|eos|eos_token|end|complete",
-    Status.TRUNCATED: "length|max_tokens|model_length|model_context_window_exceeded|repetition",
-    # Gemini gives, for example, "content_filter: RECITATION".
-    Status.REFUSED: "content_filter.*|sensitive|refusal|safety|recitation|prohibited_content|blocklist|spii",
-    # The server broke off.
-    Status.FAILED: "abort|aborted|error|network_error|insufficient_system_resource",
-}
 # Qianfan flags a choice from 1, low risk, to 4. From this value on, its content is withheld.
 _WITHHELD_FLAG = 3
 
@@ -104,9 +95,7 @@ def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
 def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | None) -> Reply | Failure:
     message = choice.message or _Message()
     finish_reason = choice.finish_reason or ""
-    status = next(
-        (each for each, known in _ENDINGS.items() if re.fullmatch(known, finish_reason.lower())), None
-    )
+    status = status_of_ending(finish_reason)
     if (choice.flag or 0) >= _WITHHELD_FLAG or ((choice.flag or message.refusal) and not message.text):
         status = Status.REFUSED
     if status is None:

@@ -1,24 +1,13 @@
-"""A program that prints a workbook's visible sheets as JSON: {name: rows}, with a lost cell as [text].
+"""The cells of a workbook's visible sheets, as text. A cell whose text is lost is given as [what is left]."""
 
-A workbook of a few kilobytes can ask for terabytes, by one far-off cell or one long string used many
-times, and a failed allocation aborts the reader. So it runs in a process of its own, with capped memory.
-"""
-
-import json
 import re
-import resource
-import sys
 import zipfile
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
-
-MAX_UNPACKED_BYTES = 256 * 2**20
-UNREADABLE = 65
-_MAX_MEMORY = 6 * MAX_UNPACKED_BYTES
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 
 def _cell(value: object) -> str | list[str]:
@@ -39,7 +28,7 @@ def _cell(value: object) -> str | list[str]:
 def _rows(sheet: CalamineSheet) -> list[list[str | list[str]]]:
     rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     # A cell merged downwards, such as a subject, stands for every row that it spans.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows
@@ -82,31 +71,16 @@ def _column_number(address: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _unpack(path: Path) -> bytes:
+def visible_sheets(path: Path) -> dict[str, list[list[str | list[str]]]]:
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         sheets = {
             sheet.name: _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
-    for name, row, column, formula in _uncalculated(path):
+    for name, row, column, formula in _uncalculated(path) if zipfile.is_zipfile(path) else ():
         if (rows := sheets.get(name)) is not None:
             rows.extend([] for _ in range(len(rows), row + 1))
             rows[row].extend([""] * (column + 1 - len(rows[row])))
             rows[row][column] = [formula]
-    return json.dumps(sheets, ensure_ascii=False).encode()
-
-
-if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
-    try:
-        unpacked = _unpack(Path(sys.argv[1]))
-    except (CalamineError, ElementTree.ParseError, KeyError, ValueError) as error:
-        if "limit exceeded" in str(error):
-            raise MemoryError from error
-        sys.exit(UNREADABLE)
-    if len(unpacked) > MAX_UNPACKED_BYTES:
-        raise MemoryError
-    sys.stdout.buffer.write(unpacked)
+    return sheets

@@ -1,0 +1,108 @@
+"""What the user says about a file: where its fields are, and the type of its questions."""
+
+import re
+import shlex
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Self
+
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.files.columns import LISTS, Column, column_named, folded, reference_number
+from gscore_orchestrator.files.paths import steps_of
+from gscore_orchestrator.problems import FaultError, Problems, quoted
+from gscore_orchestrator.records import QuestionType
+
+TYPES = ", ".join(f"{each} ({each.official_name})" for each in QuestionType)
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Mapping[Column, Sequence[str]] = field(default_factory=dict)
+    """Each field's sources. With none, the field is left out."""
+    type: QuestionType | None = None
+    in_python: bool = False
+    """Whether messages spell options as arguments."""
+
+    @classmethod
+    def parse(cls, columns: Iterable[str] | None, question_type: str | None) -> Self:
+        """From FIELD=SOURCE texts. One may hold several: a line each, or as a message printed them."""
+        parts = [each.partition("=") for text in columns or () for each in _mappings(text)]
+        pairs = [(name, source if equals else None) for name, equals, source in parts]
+        return cls._checked(pairs, question_type, False)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, str | Sequence[str] | None] | None, question_type: str | None) -> Self:
+        pairs = [
+            (name, str(source))
+            for name, given in (columns or {}).items()
+            for source in (given if isinstance(given, list | tuple) else ["" if given is None else given])
+        ]
+        return cls._checked(pairs, question_type, True)
+
+    @classmethod
+    def _checked(
+        cls, pairs: Iterable[tuple[str, str | None]], type_name: str | None, in_python: bool
+    ) -> Self:
+        problems = Problems()
+        columns: dict[Column, list[str]] = defaultdict(list)
+        for name, source in pairs:
+            column = Column.REFERENCE if reference_number(name) else column_named(name)
+            if column is None or source is None:
+                problems.add("", FaultError("bad_mapping", given=quoted(name), fields=", ".join(Column)))
+                continue
+            if source.strip() not in ("", *columns[column]):
+                columns[column].append(source.strip())
+            if len(columns[column]) > 1 and column not in (*LISTS, Column.ANSWER):
+                problems.add("", FaultError("mapped_twice", field=column.value))
+        try:
+            question_type = type_named(type_name) if type_name else None
+        except FaultError as fault:
+            problems.add("", fault)
+        problems.raise_if_any()
+        return cls(dict(columns), question_type, in_python)
+
+    def names(self, heading: object) -> bool:
+        """Whether the heading is one of the sources."""
+        sources = (source for sources in self.columns.values() for source in sources)
+        return any(folded(heading) in (folded(each), folded(steps_of(each)[0])) for each in sources)
+
+    def option(self, *mappings: tuple[Column, object], with_type: bool = False) -> str:
+        """What to add to the command or call."""
+        example = QuestionType.SHORT_ANSWER.value
+        if not self.in_python:
+            words = [f"--column {_for_shell(f'{column}={source}')}" for column, source in mappings]
+            return " ".join(words + [f"--type {example}"] * with_type)
+        sources: dict[str, list[str]] = defaultdict(list)
+        for column, source in mappings:
+            sources[column.value].append(str(source))
+        columns = {name: each[0] if len(each) == 1 else each for name, each in sources.items()}
+        return ", ".join([f"columns={columns}"] * bool(columns) + [f"type={example!r}"] * with_type)
+
+    @property
+    def questions_option(self) -> str:
+        return "questions=" if self.in_python else "--questions"
+
+
+@lru_cache(maxsize=64)
+def type_named(name: str) -> QuestionType:
+    try:
+        return QuestionType.named(unicodedata.normalize("NFKC", name))
+    except InvalidInputError:
+        raise FaultError("unknown_type", given=quoted(name), types=TYPES) from None
+
+
+def _mappings(text: str) -> Iterator[str]:
+    for line in filter(None, map(str.strip, text.splitlines())):
+        try:
+            words = shlex.split(line) if line.startswith("--column") else [line]
+        except ValueError:
+            words = [line]
+        yield from filter(None, (re.sub("^--column=?", "", word) for word in words))
+
+
+def _for_shell(word: str) -> str:
+    """Unlike shlex.quote alone, this leaves Chinese unquoted."""
+    return word if re.fullmatch(r"[\w=./:@+-]+", word) else shlex.quote(word)

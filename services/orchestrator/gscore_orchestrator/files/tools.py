@@ -1,0 +1,71 @@
+"""Recognises the outputs of other evaluation tools, which tools.toml describes."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from gscore_orchestrator.endings import status_of_ending
+from gscore_orchestrator.files.paths import follow, plain, steps_of
+from gscore_orchestrator.records import Status
+
+# Beside the chat APIs' words. Inspect and EvalScope say "unknown" where an API said nothing.
+_ENDINGS = {"unknown": "", "completed": "stop", "max_output_tokens": "length"}
+_steps = cache(steps_of)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    when: list[str]
+    columns: Mapping[str, list[str]]
+    ending: list[str] = field(default_factory=list)
+    statuses: Mapping[str, list[str]] = field(default_factory=dict)
+    ids_are_positions: bool = False
+    repeats_are_samples: bool = False
+    first_sample: int = 0
+    one_value_of: str = ""
+    fills_in: bool = False
+
+    def status(self, row: Mapping[str, Any], sample: int, text: str | None) -> Status:
+        def own(paths: Iterable[str]) -> Any:
+            value = first_value(row, paths)
+            return value[sample] if isinstance(value, list) and sample < len(value) else value
+
+        for status, paths in self.statuses.items():
+            if own(paths):
+                return Status(status)
+        ending = str(own(self.ending) or "")
+        found = status_of_ending(_ENDINGS.get(ending, ending)) or Status.FAILED
+        return Status.FAILED if found is Status.SCORED and text is None else found
+
+
+def first_value(row: Mapping[str, Any], paths: Iterable[str]) -> Any:
+    for path in paths:
+        value = plain(follow(row, _steps(path)))
+        if any(each is not None for each in value) if isinstance(value, list) else value is not None:
+            return value
+    return None
+
+
+@cache
+def _tools() -> list[Tool]:
+    text = (files(__package__) / "tools.toml").read_text(encoding="utf-8")
+    return [Tool(name, **entry) for name, entry in tomllib.loads(text).items()]
+
+
+def tool_of(row: Mapping[str, Any]) -> Tool | None:
+    """A flat table with the same headings is no tool's: each of theirs nests something."""
+    for tool in _tools():
+        if all(name in row for name in tool.when):
+            heads = {
+                _steps(path)[0]
+                for paths in tool.columns.values()
+                for path in paths[:1]
+                if "." in path or tool.fills_in
+            }
+            if not any(isinstance(row.get(head), str) for head in heads):
+                return tool
+    return None
