@@ -1,7 +1,7 @@
 """Coverage, on model-written probes and on the public marked answers."""
 
 import tracemalloc
-from fractions import Fraction
+from decimal import Decimal
 from statistics import fmean
 
 import pytest
@@ -115,6 +115,10 @@ def test_a_copied_point_with_its_key_term_swapped_is_not_stated(changed, case, o
         (MONSOON, "一般", "通常"),
         (MONSOON, "海陆热力差异", "**海陆热力差异**"),
         (CLUB, "未", "没有"),
+        (CLUB, "须经", "应当经"),
+        (("", "各队依照抽签顺序出场，赛前可以更换队员"), "依照", "按照"),
+        (("", "各队依照抽签顺序出场，赛前可以更换队员"), "可以", "能够"),
+        (("", "幼苗不耐寒，移栽时应带土，浇水不宜过多"), "，", " "),
         (CLUB, "不得", "禁止"),
         (CLUB, "不超过", "至多"),
         (CLUB, "十八", "１８"),
@@ -197,9 +201,9 @@ def test_short_references(coverage, question, reference, right, wrong):
         ("一亿二千万", 120_000_000),
         ("1,200.5万", 12_005_000),
         ("一九四九", 1949),
-        ("三点一四", Fraction("3.14")),
-        ("千分之五", Fraction("0.005")),
-        ("负三分之一", Fraction(-1, 3)),
+        ("三点一四", Decimal("3.14")),
+        ("千分之五", Decimal("0.005")),
+        ("负三分之一", Decimal(-1) / 3),
     ],
 )
 def test_numbers_by_value(number, value):
@@ -209,6 +213,7 @@ def test_numbers_by_value(number, value):
 @settings(max_examples=300)
 @given(texts.filter(str.strip), texts)
 @example("是", "是")
+@example("对。", "对。")
 @example("电阻", "电阻的单位")
 def test_the_reference_gets_1_and_an_empty_answer_0(coverage, reference, question):
     assert coverage(reference, reference, question) == 1

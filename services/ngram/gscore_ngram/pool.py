@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
+from hashlib import sha256
 
 from prometheus_client import Counter, Gauge
 
@@ -32,6 +33,7 @@ class NgramPool(Pool[Chunk, list[PairScores]]):
             raise OverloadedError("the n-gram service's queue is full; try again shortly")
         # Pairs that share a reference stay together, for one worker to read it.
         distinct = sorted(set(pairs), key=lambda pair: pair.reference)
+        scope = sha256(scope.encode()).hexdigest()  # workers keep it, so it must be short
         size = sum(pair.characters for pair in pairs)
         self._queued_chars += size
         try:

@@ -8,7 +8,6 @@ from gscore_ngram.coverage.batch import Batch, Flags
 from gscore_ngram.coverage.kernels import LONGEST_POINT, REACH
 from gscore_ngram.coverage.lexicon import Lexicon
 from gscore_ngram.coverage.symbols import NEGATION, NOTHING, NUMBER, WORD
-from gscore_ngram.coverage.vocabulary import CONJUNCTIONS
 from gscore_ngram.kernels import EMPTY, Integers
 from gscore_ngram.metrics import Floats, ratio
 
@@ -17,7 +16,6 @@ _COPYING_BONUS = 0.5
 _DOUBT = 2  # symbols added to a point's length, since a few line up by chance
 _NEARBY = 4  # symbols over which a negation or an opposite acts
 _TERM_WEIGHT = 5  # one uncommon character, such as 铁
-_CONJUNCTIONS = list(map(ord, CONJUNCTIONS))
 
 
 @dataclass(frozen=True)
@@ -96,9 +94,14 @@ def _changes(batch: Batch, partners: Integers) -> _Changes:
         after[after >= closing[is_last, None]] = EMPTY
         return np.concatenate((before, after))
 
+    # Where the answer runs two clauses together, a stretch ends at the other point's wording.
+    in_answer = stretches(theirs)
+    is_shared = np.zeros(len(batch.symbols), dtype=np.bool_)
+    is_shared[theirs] = is_shared[theirs + 1] = True
+    in_answer[np.logical_or.accumulate(is_shared[in_answer], axis=1)] = EMPTY
     trailing = np.repeat([False, True], [starts_run.sum(), is_last.sum()])
     return _Changes(
-        np.concatenate((points[starts_run], points[is_last])), stretches(ours), stretches(theirs), trailing
+        np.concatenate((points[starts_run], points[is_last])), stretches(ours), in_answer, trailing
     )
 
 
@@ -121,7 +124,8 @@ def _replaced_weights(
     replaces = (removed > NEGATION).any(axis=1)
     standing_in = np.full(len(batch.symbols), EMPTY)
     standing_in[changes.theirs[replaces]] = point[replaces]
-    is_list = batch.sum_by_point(np.isin(batch.symbols[: batch.size], _CONJUNCTIONS)) > 0
+    symbols = batch.symbols[: batch.size]
+    is_list = batch.sum_by_point((symbols == ord("和")) | (symbols == ord("或"))) > 0
     is_lost = removed > NEGATION
     for offset in (0, 1):  # the bigram that starts with the symbol, and the one that ends with it
         found = batch.bigram_places[changes.ours - offset]

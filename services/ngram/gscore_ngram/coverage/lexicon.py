@@ -6,13 +6,13 @@ import numpy as np
 
 from gscore_ngram.coverage.batch import Flags
 from gscore_ngram.coverage.symbols import BREAK, CODE_POINTS, NEGATION, NUMBER, number_symbol
-from gscore_ngram.coverage.vocabulary import SCALES
+from gscore_ngram.coverage.vocabulary import GRAMMAR, SCALES
 from gscore_ngram.kernels import Integers
 from gscore_ngram.metrics import Floats
 
 _CHINESE = range(0x4E00, 0xA000)
 _COMMONEST, _RAREST = 4, 12  # as -ln of a character's frequency
-_LEAST_WEIGHT, _NEGATION_WEIGHT, _UNIT_WEIGHT, _WORD_WEIGHT = 0.5, 4, 7, 12
+_LEAST_WEIGHT, _GRAMMAR_WEIGHT, _NEGATION_WEIGHT, _UNIT_WEIGHT, _WORD_WEIGHT = 0.5, 1.5, 4, 7, 12
 _ONE, _ONE_WEIGHT = number_symbol("1"), 2  # 一 is mostly an article
 
 
@@ -24,6 +24,7 @@ class Lexicon:
         self._weights = (np.log(sum(frequencies.values()) / counts).clip(max=_RAREST) - _COMMONEST).clip(
             min=_LEAST_WEIGHT
         )
+        self._weights[list(map(ord, GRAMMAR))] = _GRAMMAR_WEIGHT
         # Words and numbers lie past the end of each table, and so get its last entry.
         self._weights[[BREAK, NEGATION, -1]] = 0, _NEGATION_WEIGHT, _WORD_WEIGHT
         self._ends = np.zeros((2, CODE_POINTS), dtype=np.int32)

@@ -34,7 +34,8 @@ _LIST_NUMBER = (
     r"(?=[ \t*]{0,4}[^\s。*])"  # and has an item after it
 )
 _WORD = (
-    rf"{'|'.join(_PHRASES)}|a (?=[a-z]{{3}})|[{_LETTERS}]{{1,40}}(?:['’][a-z]{{1,2}})?"  # 没有, a cell, isn't
+    rf"{'|'.join(_PHRASES)}"  # 没有
+    rf"|a (?=[a-z]{{3}})|[{_LETTERS}]{{1,40}}(?:['’][a-z]{{1,2}})?"  # the a of "a cell"; isn't
     r"|(?:(?<=\w)|(?<=\w ))[<>](?!/)"  # x > 1, but not the > of a quotation
 )
 # The 至 of 40至50% says no more than a dash, and the % is also the 40's.

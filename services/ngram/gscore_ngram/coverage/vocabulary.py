@@ -16,7 +16,8 @@ NEGATIONS = (
     "not no never cannot without neither nor non"
 ).split()
 
-CONJUNCTIONS = "和与及或并且"
+GRAMMAR = "应该当须必需可能够以依按照根据因由如若果即则者但而使其此所"
+"""Characters that seldom stand alone, of words that name nothing, such as 按照 and 能够."""
 
 SCALES = (
     ("高大多长增升强快加涨扩", "低小少短减降弱慢跌缩"),
@@ -61,7 +62,7 @@ READ_AS = {
         "负": "negative",
         "乘": "×",
         "除": "÷",
-        "和": "以及 and",
+        "和": "与 及 且 以及 并且 and",
         "或": "或者 or",
         "度": "° ℃ °C 摄氏度",
         "来": "未来",

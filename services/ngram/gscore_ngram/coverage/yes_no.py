@@ -22,7 +22,7 @@ def agreement(pair: TextPair) -> float | None:
     if not expected:
         return None
     question = pair.question.strip()
-    answer = pair.answer.replace(question, "\n") if len(question) > len(reference) else pair.answer
+    answer = pair.answer.replace(question, "\n") if len(question) > len(pair.reference) else pair.answer
     stated = _VERDICT.search(answer)
     if expected.re is _VERB:
         # The verb stands alone or goes on as the question does: 不能呼吸, but not a refusal's 不能回答.
