@@ -7,7 +7,7 @@ import sys
 from benchmarks.figures import options
 from gscore.cpus import available_cpus
 
-_PARTS = ("ngram", "embedding", "end_to_end", "scale", "gpu")
+_PARTS = ("ngram", "coverage", "embedding", "end_to_end", "scale", "gpu")
 
 
 def main() -> int:

@@ -22,7 +22,7 @@ from gscore_ngram.servicer import open_service
 _TURNS = 3
 _COUNTING_BATCH = 32  # about what a worker is handed
 # Enough text to start every worker, and none that the data holds.
-_WARM_UP = [("甲，" * 4000, "乙")] * REQUEST_PAIRS
+_WARM_UP = [("甲，" * 4000, f"乙{number}") for number in range(REQUEST_PAIRS)]
 
 
 def run(data: Path, trial: bool) -> None:

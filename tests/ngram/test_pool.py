@@ -61,7 +61,7 @@ async def test_workers_start_with_load_are_replaced_and_end_with_the_pool():
 
 
 async def test_requests_take_turns_within_a_bound_and_cancelled_ones_leave():
-    async with open_pool(1, max_queued_chars=1_500_000) as pool:
+    async with open_pool(1, max_queued_chars=2 * 500 * 2002) as pool:
         first = asyncio.create_task(pool.score(bulk(500)))
         await asyncio.sleep(0.01)
         assert await pool.score(SAME) == PERFECT

@@ -83,7 +83,7 @@ def test_a_jieba_cache_in_the_temp_folder_is_ignored(tmp_path, monkeypatch):
 
 def test_what_one_scope_has_sent_saves_another_no_work(scorer, monkeypatch):
     work = []
-    for owner, name in ((jieba.Tokenizer, "cut"), (numerals, "value_of")):
+    for owner, name in ((jieba.Tokenizer, "get_DAG"), (numerals, "value_of")):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *args, real=real: work.append(args) or real(*args))
     secret = [TextPair("", "保险柜的密码是73914")]

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from prometheus_client import Counter, Gauge
 
-from gscore.errors import OverloadedError
+from gscore.admission import Admission
 from gscore.pool import Pool
 from gscore_ngram.pairs import Chunk, PairScores, TextPair
 
@@ -23,23 +23,16 @@ _CHUNK_CHARS = 16_000
 class NgramPool(Pool[Chunk, list[PairScores]]):
     def __init__(self, size: int, max_queued_chars: int) -> None:
         super().__init__("gscore_ngram.worker", size, lambda _job, _status: WORKER_DEATHS.inc())
-        self._queued_chars = 0
-        self._max_queued_chars = max_queued_chars
-        QUEUED.set_function(lambda: self._queued_chars)
+        self._queue_limit = Admission(max_queued_chars, "characters to count n-grams in")
+        QUEUED.set_function(lambda: self._queue_limit.held)
         WORKERS.set_function(lambda: len(self.ready))
 
     async def score(self, pairs: Sequence[TextPair], scope: str = "") -> list[PairScores]:
-        if self._queued_chars >= self._max_queued_chars:
-            raise OverloadedError("the n-gram service's queue is full; try again shortly")
         # Pairs that share a reference stay together, for one worker to read it.
         distinct = sorted(set(pairs), key=lambda pair: pair.reference)
         scope = sha256(scope.encode()).hexdigest()  # workers keep it, so it must be short
-        size = sum(pair.characters for pair in pairs)
-        self._queued_chars += size
-        try:
+        with self._queue_limit.holding(sum(pair.characters for pair in pairs)):
             replies = await self.map((chunk, scope) for chunk in chunks(distinct))
-        finally:
-            self._queued_chars -= size
         PAIRS.inc(len(pairs))
         scores = dict(zip(distinct, (scores for reply in replies for scores in reply), strict=True))
         return [scores[pair] for pair in pairs]

@@ -25,7 +25,9 @@ class Segmenter:
         self.frequencies: dict[str, int] = tokenizer.FREQ
 
         def spaced(clause: str, _scope: str) -> str:
-            return " ".join(tokenizer.cut(clause))
+            return " ".join(
+                tokenizer._Tokenizer__cut_DAG(clause)
+            )  # `cut`, without splitting into clauses again
 
         self._short = lru_cache(_SHORT_CLAUSES_KEPT)(spaced)
         self._long = lru_cache(_LONG_CLAUSES_KEPT)(spaced)

@@ -40,8 +40,11 @@ _WORD = (
 )
 # The 至 of 40至50% says no more than a dash, and the % is also the 40's.
 _RANGE = rf" ?[-~～–—至到] ?(?=[\d.]{{1,9}} ?([%％万亿])|[{numerals.FIRST_CHARACTERS}])"
-_FIRST = f"{_LETTERS}{numerals.FIRST_CHARACTERS}{''.join(word[0] for word in _PHRASES)}<>(（"  # for speed
-_TOKEN = re.compile(rf"(?=[{_FIRST}])(?:{_LIST_NUMBER}|<br ?/?>|({_WORD})|({numerals.NUMBER})(?:{_RANGE})?)")
+# Only for speed: one look at a character or two rules out most places.
+_OPENERS = f"{_LETTERS}{numerals.FIRST_CHARACTERS}<>(（"
+_FIRSTS, _SECONDS = ("".join(word[index] for word in _PHRASES) for index in (0, 1))
+_MAY_START = f"(?=[{_OPENERS}{_FIRSTS}])(?=[{_OPENERS}]|.[{_SECONDS}])"
+_TOKEN = re.compile(rf"{_MAY_START}(?:{_LIST_NUMBER}|<br ?/?>|({_WORD})|({numerals.NUMBER})(?:{_RANGE})?)")
 _ENDING = re.compile("(?<=...)(?:'s|ing|ed|es|e|s)$")
 
 
