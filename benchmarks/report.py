@@ -17,10 +17,8 @@ import numpy as np
 from benchmarks.figures import at_most, figure, heading, options, timed
 from gscore_orchestrator.files.question_file import read_questions
 from gscore_orchestrator.files.tables import InputFile
-from gscore_orchestrator.outputs.folder import write_result
 from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.records import Answer
-from gscore_orchestrator.settings import Language
 from tests.support.browser import browser_page
 from tests.support.results import make_result
 
@@ -91,10 +89,10 @@ def _write(data: Path, folder: Path, size: int, models: int) -> tuple[float, flo
     ]
     random = np.random.default_rng(0)
     scores = {f"model-{number}": random.beta(4, 8, size) for number in range(models)}
-    with make_result(questions, scores, lambda *_: Answer(answers[random.integers(len(answers))])) as result:
-        before = _peak_megabytes()
-        seconds, _ = timed(lambda: write_result(result, folder, Language.EN))
-        return seconds, _peak_megabytes() - before
+    result = make_result(questions, scores, lambda *_: Answer(answers[random.integers(len(answers))]))
+    before = _peak_megabytes()
+    seconds, _ = timed(lambda: result.save(folder, "en"))
+    return seconds, _peak_megabytes() - before
 
 
 def _column(path: Path, name: str) -> list[str]:

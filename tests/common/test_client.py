@@ -113,7 +113,7 @@ async def test_batches_scored_in_different_ways_are_not_joined():
 def test_batches_keep_every_item_in_order_within_the_bounds(sizes, most):
     cut = list(batches(sizes, int, most))
     assert [size for batch in cut for size in batch] == sizes
-    assert all(len(batch) == 1 or (1 < len(batch) <= most and sum(batch) <= BATCH_BYTES) for batch in cut)
+    assert all(len(batch) <= most and sum(batch[:-1]) < BATCH_BYTES for batch in cut)
 
 
 def test_importing_the_client_loads_nothing_heavy():

@@ -62,7 +62,7 @@ def coverage(questions, skill, trials, seed):
             truths = _estimates(model, model.truth())
         for level, found in _estimates(model, Averages(model.strata, model.draw(random))).items():
             for estimate, truth in zip(found, truths[level], strict=True):
-                hits[level].append(estimate.interval[0] <= truth.gscore <= estimate.interval[1])
+                hits[level].append(estimate.interval[0] <= truth.mean <= estimate.interval[1])
     return {level: fmean(own) for level, own in hits.items()}
 
 
@@ -75,7 +75,7 @@ def alarm_rate(questions, skill, standard_errors, trials, seed):
         weights[model.strata.positions[subject]] = weight / len(model.strata.positions[subject])
 
     # The drop is linear in the loss, but the standard error moves with it a little.
-    drop_per_loss = model.truth().overall().gscore - model.truth(1.0).overall().gscore
+    drop_per_loss = model.truth().overall().mean - model.truth(1.0).overall().mean
     loss = 0.0
     for _ in range(4 if standard_errors else 0):
         differences = [
@@ -86,7 +86,7 @@ def alarm_rate(questions, skill, standard_errors, trials, seed):
 
     differences = (model.draw(random, loss) - model.draw(random) for _ in range(trials))
     tests = (drop_tests(model.strata, [each])[0] for each in differences)
-    return fmean(min(test.overall, *test.categories.values()) <= SIGNIFICANCE for test in tests)
+    return fmean(test.least <= SIGNIFICANCE for test in tests)
 
 
 def _estimates(model, averages):

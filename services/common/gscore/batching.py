@@ -8,16 +8,17 @@ T = TypeVar("T")
 BATCH_BYTES = 2**20
 
 
-def batches(items: Iterable[T], size_of: Callable[[T], int], max_items: int) -> Iterator[list[T]]:
-    """Batches of at most `max_items` and BATCH_BYTES, in order. A larger item travels alone."""
+def batches(
+    items: Iterable[T], size_of: Callable[[T], int], max_items: int, full_at: int = BATCH_BYTES
+) -> Iterator[list[T]]:
+    """In order. A batch ends with the item that fills it, so no item is taken before it is handed on."""
     batch: list[T] = []
     total = 0
     for item in items:
-        size = size_of(item)
-        if batch and (len(batch) == max_items or total + size > BATCH_BYTES):
+        batch.append(item)
+        total += size_of(item)
+        if len(batch) == max_items or total >= full_at:
             yield batch
             batch, total = [], 0
-        batch.append(item)
-        total += size
     if batch:
         yield batch

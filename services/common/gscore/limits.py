@@ -8,7 +8,8 @@ MAX_TEXT_CHARS = 500_000
 MAX_BATCH_ITEMS = 1_000
 MAX_REFERENCES = 20
 MAX_SAMPLES = 1_024
-# Room for one item whose every field is at the text limit.
+MAX_ITEM_CHARS = 3_000_000
+# Room for a full batch and then the largest item.
 MAX_MESSAGE_BYTES = 16 * 2**20
 MAX_CALLS = 2_000
 RECEIVE_SECONDS = 60

@@ -1,8 +1,9 @@
 """What goes into scoring and what comes out. The fields are described in scoring.proto."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any, Self
 
@@ -10,8 +11,18 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from gscore.errors import InvalidInputError
-from gscore.limits import MAX_TEXT_CHARS
+from gscore.limits import MAX_ITEM_CHARS, MAX_REFERENCES, MAX_TEXT_CHARS
 from gscore.v1 import scoring_pb2
+
+_TEXTS = ("type", "question", "reference", "final_answer", "answer", "prompt")
+_LISTS = ("other_references", "key_points")
+# Protobuf's own JSON spells the names this way.
+_CAMEL_CASE = {
+    "finalAnswer": "final_answer",
+    "otherReferences": "other_references",
+    "keyPoints": "key_points",
+}
+_NUMBERED_REFERENCE = re.compile(r"reference_(\d{1,3})")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,40 +33,83 @@ class Item:
     final_answer: str = ""
     answer: str = ""
     prompt: str = ""
+    other_references: tuple[str, ...] = ()
+    key_points: tuple[str, ...] = ()
 
     @classmethod
     def from_mapping(cls, given: Mapping[str, Any]) -> Self:
-        """Numbers count as their text, None and NaN as empty. Other keys are ignored."""
-        names = [field.name for field in fields(cls)]
-        # Protobuf's own JSON spells the name this way.
-        given = {"final_answer": given.get("finalAnswer"), **given}
-        if "answer" not in given and (others := given.keys() - {*names, "finalAnswer"}):
+        """Numbers count as their text, None and NaN as empty. Other keys are ignored.
+
+        Several references are a list under `reference`, or go on as `reference_2`, `reference_3`.
+        """
+        given = {_CAMEL_CASE.get(name, name): value for name, value in given.items()}
+        if "answer" not in given and (others := given.keys() - {*_TEXTS, *_LISTS}):
             # A misnamed answer would otherwise score 0 as an empty one.
             listed = ", ".join(sorted(repr(name)[:40] for name in others)[:5])
             raise InvalidInputError(f"the item has no field named answer, but has {listed}")
-        return cls(**{name: _as_text(name, given.get(name)) for name in names})
+        numbered = {
+            int(found[1]): name for name in given if (found := _NUMBERED_REFERENCE.fullmatch(str(name)))
+        }
+        names = ["reference", *(numbered[number] for number in sorted(numbered)), "other_references"]
+        given["reference"], *rest = [text for name in names for text in _as_texts(name, given.get(name))] or [
+            ""
+        ]
+        points = (
+            line for text in _as_texts("key_points", given.get("key_points")) for line in text.splitlines()
+        )
+        return cls(
+            **{name: _as_text(name, given.get(name)) for name in _TEXTS},
+            other_references=tuple(rest),
+            key_points=tuple(filter(None, map(str.strip, points))),
+        )
+
+    @classmethod
+    def of(cls, given: "Item | Mapping[str, Any]") -> "Item":
+        """Checked, and safe to send."""
+        item = cls.from_mapping(_present(given) if isinstance(given, Item) else given)
+        if error := item.size_error():
+            raise InvalidInputError(error)
+        return item
 
     @classmethod
     def from_proto(cls, message: scoring_pb2.ScoringItem) -> Self:
-        return cls(**{field.name: value for field, value in message.ListFields()})
+        texts = {name: getattr(message, name) for name in _TEXTS}
+        return cls(
+            **texts, other_references=tuple(message.other_references), key_points=tuple(message.key_points)
+        )
 
     def to_proto(self) -> scoring_pb2.ScoringItem:
-        return scoring_pb2.ScoringItem(**{name: well_formed(text) for name, text in _present(self).items()})
+        return scoring_pb2.ScoringItem(**_present(self))
 
     @property
     def chars(self) -> int:
-        return sum(map(len, _present(self).values()))
+        """The work that it is: the answer counts once for each reference."""
+        return sum(len(text) for _, text in self._texts()) + len(self.answer) * len(self.other_references)
 
     def size_error(self) -> str | None:
-        for name, text in _present(self).items():
+        total = 0
+        for name, text in self._texts():
+            total += len(text)
             if len(text) > MAX_TEXT_CHARS:
                 return f"{name} has {len(text):,} characters; the limit is {MAX_TEXT_CHARS:,}"
+        if len(self.other_references) >= MAX_REFERENCES:
+            return (
+                f"the item has {len(self.other_references) + 1:,} references; the limit is {MAX_REFERENCES}"
+            )
+        if total > MAX_ITEM_CHARS:
+            return f"the item has {total:,} characters; the limit is {MAX_ITEM_CHARS:,}"
         return None
+
+    def _texts(self) -> list[tuple[str, str]]:
+        listed = ((name, text) for name in _LISTS for text in getattr(self, name))
+        return [*((name, getattr(self, name)) for name in _TEXTS), *listed]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Score:
     gscore: float | None = None
+    coverage: float | None = None
+    correctness: float | None = None
     bleu4: float | None = None
     rouge2: float | None = None
     chrf: float | None = None
@@ -67,11 +121,17 @@ class Score:
     extracted: str | None = None
     followed_format: bool | None = None
     reason: str | None = None
+    best_reference: int | None = None
     error: str | None = None
 
     @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Self:
+        """Leaves out what the API has no field for."""
+        return cls(**{name: value for name, value in fields.items() if name in cls.__dataclass_fields__})
+
+    @classmethod
     def from_proto(cls, message: scoring_pb2.ItemScore) -> Self:
-        return cls(**{field.name: value for field, value in message.ListFields()})
+        return cls(**{each.name: value for each, value in message.ListFields()})
 
     def to_proto(self) -> scoring_pb2.ItemScore:
         return scoring_pb2.ItemScore(**self.to_dict())
@@ -87,6 +147,8 @@ class Scores:
 
     signature: str
     scores: tuple[Score, ...]
+    signatures: Mapping[str, str] = field(default_factory=dict)
+    """Each score's own. `signature` is Gscore's."""
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)
@@ -103,6 +165,7 @@ class ScorerInfo:
     signature: str
     device: str = ""
     precision: str = ""
+    signatures: Mapping[str, str] = field(default_factory=dict)
 
 
 def as_dict(message: Message) -> dict[str, Any]:
@@ -125,6 +188,13 @@ def _as_text(name: str, value: object) -> str:
     raise InvalidInputError(f"{name} must be text or a number")
 
 
+def _as_texts(name: str, value: object) -> list[str]:
+    values = (
+        value if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
+    )
+    return [text for each in values if (text := _as_text(name, each)).strip()]
+
+
 def _present(record: Item | Score) -> dict[str, Any]:
-    values = ((field.name, getattr(record, field.name)) for field in fields(record))
+    values = ((name, getattr(record, name)) for name in record.__dataclass_fields__)
     return {name: value for name, value in values if value is not None}

@@ -2,7 +2,18 @@
 
 from gscore.errors import GscoreError
 
-_ORDER = ("gscore", "words", "embedding", "window", "stride", "aggregation", "match", "judge", "questions")
+_ORDER = (
+    "gscore",
+    "coverage",
+    "words",
+    "embedding",
+    "window",
+    "stride",
+    "aggregation",
+    "match",
+    "judge",
+    "questions",
+)
 
 
 class SignatureChangedError(GscoreError):

@@ -1,10 +1,11 @@
 """Settings of the orchestrator and the CLI. Each is also the variable GSCORE_ plus its name."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, FilePath, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gscore.errors import InvalidInputError
@@ -25,6 +26,16 @@ class MathMatch(StrEnum):
 class Language(StrEnum):
     ZH = "zh"
     EN = "en"
+
+    @classmethod
+    def chosen(cls, name: str | None = None) -> "Language":
+        """By default, the locale's. It is read as gettext does, so that it need not be installed to count."""
+        if name is None:
+            names = (os.environ.get(each) for each in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+            return cls.ZH if next(filter(None, names), "").lower().startswith("zh") else cls.EN
+        if name not in tuple(cls):
+            raise InvalidInputError(f"lang must be {' or '.join(cls)}")
+        return cls(name)
 
 
 class MetricService(StrEnum):
@@ -57,7 +68,7 @@ def settings_error(error: ValidationError) -> InvalidInputError:
 class ScoringSettings(EnvironmentSettings):
     """How answers are scored, and where. None leaves the choice to the service."""
 
-    embedding_model: str | None = None
+    embedding_model: Annotated[str, BeforeValidator(os.fspath)] | None = None
     cache_dir: Path | None = None
     window_aggregation: WindowAggregation | None = None
     math_match: MathMatch | None = None

@@ -8,36 +8,35 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from gscore_orchestrator.records import QuestionType, Status
-from gscore_orchestrator.stats.model_summary import ModelSummary, summarise_models
+from gscore_orchestrator.stats.model_summary import ScoreSummary
 from tests.support.results import make_questions, make_result
 
 
 def summary_of(scores, kind=QuestionType.TERM):
     questions = make_questions({name: len(own) for name, own in scores.items()}, kind)
-    with make_result(questions, {"m": [score for own in scores.values() for score in own]}) as result:
-        return summarise_models(result)["m"]
+    result = make_result(questions, {"m": [score for own in scores.values() for score in own]})
+    return result.figures.models["m"].scores["gscore"]
 
 
 def test_subjects_then_categories_weigh_alike_whatever_their_size():
     summary = summary_of({"A/a": [1, 0, 0, 0], "A/b": [0.75], "B/c": [0.1, 0.3]})
-    assert summary.subjects["a"].gscore == 0.25
-    assert summary.categories["A"].gscore == 0.5
-    assert summary.gscore == pytest.approx(0.35)
+    assert summary.subjects["a"].mean == 0.25
+    assert summary.categories["A"].mean == 0.5
+    assert summary.mean == pytest.approx(0.35)
 
 
 def test_unanswered_questions_count_as_zero():
     summary = summary_of({"A/a": [0.8, Status.REFUSED, Status.MISSING, Status.FAILED]})
-    assert summary.gscore == 0.2
+    assert summary.mean == 0.2
     assert not summary.complete
-    assert summary.counts == dict.fromkeys(Status, 1) | {Status.TRUNCATED: 0, Status.NO_REFERENCE: 0}
     assert summary_of({"A/a": [0.8, Status.REFUSED]}).complete
 
 
 def test_groups_without_references_are_outside_the_mean():
     summary = summary_of({"A/a": [0.4, None], "A/b": [None], "B/c": [None]})
-    assert (summary.gscore, summary.questions) == (0.4, 1)
-    assert summary.subjects["b"].gscore is None
-    assert summary.categories["B"].gscore is None
+    assert (summary.mean, summary.questions) == (0.4, 1)
+    assert summary.subjects["b"].mean is None
+    assert summary.categories["B"].mean is None
 
 
 def test_a_subject_has_students_interval():
@@ -74,7 +73,7 @@ def test_five_right_or_five_wrong_is_no_certainty():
 
 
 def test_a_perfect_score_is_exactly_one():
-    assert summary_of({f"c{at % 7}/s{at}": [1] * 3 for at in range(49)}).gscore == 1
+    assert summary_of({f"c{at % 7}/s{at}": [1] * 3 for at in range(49)}).mean == 1
 
 
 @given(
@@ -90,5 +89,5 @@ def test_every_interval_holds_its_score_and_survives_json(scores, kind):
     for each in (summary, *summary.categories.values(), *summary.subjects.values()):
         assert (each.interval is None) == (each.questions < 2)
         if each.interval:
-            assert 0 <= each.interval[0] <= each.gscore <= each.interval[1] <= 1
-    assert ModelSummary.model_validate_json(summary.model_dump_json()) == summary
+            assert 0 <= each.interval[0] <= each.mean <= each.interval[1] <= 1
+    assert ScoreSummary.model_validate_json(summary.model_dump_json()) == summary

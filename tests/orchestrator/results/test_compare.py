@@ -194,3 +194,29 @@ def test_a_baseline_needs_only_its_summary_and_scores(compare, tmp_path):
     code, printed = compare("--fail-if-worse", new={"m": SCORES - 0.1})
     assert code == 4
     assert "lacks its answers" in printed
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "code", "decided_by"),
+    [
+        ({"gscore": 0.2, "coverage": -0.2}, [], 4, "coverage"),
+        ({"gscore": -0.2, "coverage": 0.2}, [], 0, "coverage"),
+        ({"gscore": -0.2, "coverage": 0}, [], 4, "gscore"),
+        ({"gscore": -0.2, "coverage": 0.2}, ["--score", "gscore"], 4, "gscore"),
+        ({"gscore": -0.2, "coverage": -0.2, "correctness": 0}, [], 0, "correctness"),
+        ({"gscore": 0.2, "coverage": 0.2, "correctness": -0.2}, [], 4, "correctness"),
+    ],
+)
+def test_the_gate_follows_right_and_wrong(compare, models, tmp_path, changes, options, code, decided_by):
+    for name, share in (("base", 0), ("new", 1)):
+        scores = {score: {"m": SCORES + share * change} for score, change in changes.items()}
+        make_folder(tmp_path / name, QUESTIONS, scores.pop("gscore"), **scores)
+    ended, printed = compare("--fail-if-worse", *options)
+    assert (ended, models()[0]["decided_by"]) == (code, decided_by)
+    assert f"by {decided_by}" in printed
+
+
+def test_turning_on_a_judge_leaves_a_baseline_comparable(compare, models, tmp_path):
+    make_folder(tmp_path / "new", QUESTIONS, {"m": SCORES - 0.1}, correctness={"m": SCORES})
+    code, printed = compare("--fail-if-worse", base={"m": SCORES})
+    assert (code, "correctness is not compared" in printed) == (4, True)

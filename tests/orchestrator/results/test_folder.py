@@ -12,11 +12,8 @@ from python_calamine import CalamineWorkbook
 
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.outputs import lines, workbook
-from gscore_orchestrator.outputs.folder import write_result
-from gscore_orchestrator.outputs.stored import read_result, read_texts
+from gscore_orchestrator.outputs.stored import read_result
 from gscore_orchestrator.records import Answer, QuestionType, Status
-from gscore_orchestrator.settings import Language
-from gscore_orchestrator.sheet import AnswerSheet
 from tests.support.results import SIGNATURE, make_folder, make_questions, make_result
 
 QUESTIONS = make_questions({"A/a": 2}) + make_questions({"B/b": 2}, QuestionType.SOLVE)
@@ -30,8 +27,8 @@ def sheet_rows(folder, name):
 
 
 def stored_answers(folder):
-    with AnswerSheet(["m"]) as sheet:
-        return [sheet.get("m", each.key) for each in read_texts(read_result(folder), {"m": "m"}, sheet)]
+    sheet, _ = read_result(folder)
+    return [sheet.answer("m", row) for row in sheet.rows["m"]]
 
 
 def test_the_documented_fields(tmp_path):
@@ -39,6 +36,7 @@ def test_the_documented_fields(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(lines.FILES)
     text, missing, maths, _ = map(json.loads, (tmp_path / "scores.jsonl").read_bytes().splitlines())
     key = {"model": "m", "category": "A", "subject": "a", "type": "term", "id": "q0", "status": "scored"}
+    key |= {"sample": 0, "coverage": None, "correctness": None}
     assert text == key | dict.fromkeys(["gscore", "bleu4", "rouge2", "chrf", "similarity"], 0.5)
     assert (missing["status"], missing["gscore"], missing["chrf"]) == ("missing", 0, None)
     verdict = {"accuracy", "exact", "equivalent", "step_chrf", "extracted", "followed_format", "reason"}
@@ -125,13 +123,13 @@ def test_memory_does_not_grow_with_the_texts(tmp_path):
 
     def peak(size):
         questions = make_questions({"A/a": size})
-        with make_result(questions, {"m": [0.5] * size}, lambda *_: Answer(text)) as result:
-            tracemalloc.start()
-            try:
-                write_result(result, tmp_path, Language.EN)
-                return tracemalloc.get_traced_memory()[1]
-            finally:
-                tracemalloc.stop()
+        result = make_result(questions, {"m": [0.5] * size}, lambda *_: Answer(text))
+        tracemalloc.start()
+        try:
+            result.save(tmp_path)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
 
     peak(1)  # Compiles the templates.
     assert peak(400) < 1.5 * peak(40)

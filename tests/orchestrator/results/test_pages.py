@@ -30,16 +30,16 @@ def test_every_code_has_its_words(prefix, codes):
 
 
 def test_a_bar_and_its_whisker_are_drawn_to_scale():
-    svg = ElementTree.fromstring(charts.interval_bar(Estimate(gscore=0.2, interval=(0.1, 0.3)), top=0.4))
+    svg = ElementTree.fromstring(charts.interval_bar(Estimate(mean=0.2, interval=(0.1, 0.3)), top=0.4))
     assert svg.findall("rect")[1].get("width") == "50.00%"
     assert (svg.find("line").get("x1"), svg.find("line").get("x2")) == ("25.00%", "75.00%")
 
 
 def test_a_history_rises_with_its_scores_and_keeps_labels_as_text():
     points = [
-        ("<b>", Estimate(gscore=0.3, interval=(0.2, 0.4))),
+        ("<b>", Estimate(mean=0.3, interval=(0.2, 0.4))),
         ("x", Estimate()),
-        ("y", Estimate(gscore=1)),
+        ("y", Estimate(mean=1)),
     ]
     first, last = ElementTree.fromstring(charts.history(points)).findall("circle")
     assert float(last.get("cy")) < float(first.get("cy"))

@@ -4,18 +4,21 @@ import pytest
 import typer
 
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.cli.publish import locale_language, prepare_output, publish
+from gscore_orchestrator.cli.display import show_result
 from gscore_orchestrator.cli.terminal import output
 from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.folder import prepare_output
 from gscore_orchestrator.records import Answer, Status
+from gscore_orchestrator.settings import Language
 from tests.support.data import EXAMPLES
 from tests.support.processes import gscore
 from tests.support.results import make_questions, make_result
 
 
 def published(folder, scores, sizes=None):
-    with make_result(make_questions(sizes or {"甲类/a": 1, "乙类/b": 1}), scores) as result:
-        publish(result, folder, None)
+    result = make_result(make_questions(sizes or {"甲类/a": 1, "乙类/b": 1}), scores)
+    result.save(folder)
+    show_result(result, folder)
 
 
 def test_the_table_has_scores_by_category_and_counts(tmp_path, capsys):
@@ -28,8 +31,9 @@ def test_the_table_has_scores_by_category_and_counts(tmp_path, capsys):
 
 def test_empty_answers_are_counted_beside_the_headline(tmp_path, capsys):
     texts = [" ", "<think>没想完", "有"]
-    with make_result(make_questions({"A/a": 3}), {"m": [0, 0, 1]}, lambda _, at: Answer(texts[at])) as result:
-        publish(result, tmp_path, None)
+    result = make_result(make_questions({"A/a": 3}), {"m": [0, 0, 1]}, lambda _, at: Answer(texts[at]))
+    result.save(tmp_path)
+    show_result(result, tmp_path)
     assert "3 scored (2 empty)" in capsys.readouterr().out
     assert json.loads((tmp_path / "summary.json").read_bytes())["models"]["m"]["empty"] == 2
     assert "2 empty" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -85,7 +89,7 @@ def test_an_input_is_never_written_over(tmp_path, name):
 def test_the_language_follows_the_locale(monkeypatch, variables, expected):
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, variables.get(name, ""))
-    assert locale_language() == expected
+    assert Language.chosen() == expected
 
 
 def test_the_same_answers_scored_twice_compare_as_equal(tmp_path, metric_services):

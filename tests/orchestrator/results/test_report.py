@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from gscore_orchestrator.outputs.folder import write_comparison
-from gscore_orchestrator.outputs.pairing import Pair
-from gscore_orchestrator.outputs.stored import read_result
+import gscore
 from gscore_orchestrator.records import Answer, QuestionType, Status
 from gscore_orchestrator.settings import Language
 from tests.support.browser import chromium, watched_page
@@ -74,8 +72,7 @@ def test_hostile_names_stay_text_and_nothing_overflows_a_phone(page, tmp_path, l
     questions = [replace(each, id=f"{name}{at}", **texts) for at, each in enumerate(QUESTIONS[-5:])]
     for side, score in (("base", 0.5), ("new", 0.1)):
         make_folder(tmp_path / side, questions, {name: [score] * 5}, run={name: {name: name}}, answer=answer)
-    sides = read_result(tmp_path / "base"), read_result(tmp_path / "new")
-    write_comparison(*sides, [Pair(name, name)], 0, tmp_path, lang)
+    gscore.compare(tmp_path / "base", tmp_path / "new").save(tmp_path, lang)
     page.set_viewport_size({"width": 360, "height": 700})
     visit(page, tmp_path)
     page.locator("[data-key]").first.click()

@@ -4,9 +4,7 @@ from scipy import stats
 
 from gscore_orchestrator.records import Answer, QuestionType, Status
 from gscore_orchestrator.stats.agreement import correlation
-from gscore_orchestrator.stats.model_summary import summarise_models
-from gscore_orchestrator.stats.ranking import rank
-from gscore_orchestrator.stats.summary import summarise
+from gscore_orchestrator.stats.ranking import ranked
 from tests.support.results import make_questions, make_result
 
 QUESTIONS = make_questions({"A/a": 20})
@@ -14,12 +12,12 @@ SPREAD = np.linspace(0.2, 0.8, 20)
 
 
 def summary_of(scores, questions=QUESTIONS, **options):
-    with make_result(questions, scores, **options) as result:
-        return summarise(result)
+    result = make_result(questions, scores, **options)
+    return result.figures
 
 
 def places(standings):
-    return [(each.name, each.rank, each.tied_with_next) for each in standings]
+    return [(each.name, each.score.rank, each.score.tied_with_next) for each in standings]
 
 
 def test_ranking_marks_ties_and_leaves_the_incomplete_unranked():
@@ -30,7 +28,7 @@ def test_ranking_marks_ties_and_leaves_the_incomplete_unranked():
         "first": SPREAD,
         "twin": SPREAD - 0.15,
     }
-    assert places(summary_of(scores).standings) == [
+    assert places(summary_of(scores).standings()) == [
         ("first", 1, True),
         ("second", 2, False),
         ("last", 3, True),
@@ -40,9 +38,12 @@ def test_ranking_marks_ties_and_leaves_the_incomplete_unranked():
 
 
 def test_pairing_tells_apart_what_summaries_alone_cannot():
-    with make_result(QUESTIONS, {"a": SPREAD, "b": SPREAD - 0.02, "c": SPREAD - 0.19}) as result:
-        assert [each.tied_with_next for each in summarise(result).standings] == [False, False, False]
-        assert [each.tied_with_next for each in rank(summarise_models(result))] == [True, False, False]
+    result = make_result(QUESTIONS, {"a": SPREAD, "b": SPREAD - 0.02, "c": SPREAD - 0.19})
+    assert [each.score.tied_with_next for each in result.figures.standings()] == [False, False, False]
+    assert [
+        each.tied_with_next
+        for each in ranked({each.name: each.score for each in result.figures.standings()}).values()
+    ] == [True, False, False]
 
 
 def test_text_parts_and_maths_rates_keep_unanswered_questions_in_the_denominator():
@@ -51,6 +52,11 @@ def test_text_parts_and_maths_rates_keep_unanswered_questions_in_the_denominator
     assert (model.text.questions, model.text.chrf) == (3, pytest.approx(0.3))
     assert (model.maths.equivalent, model.maths.followed_format) == (0.5, 0.75)
     assert model.maths.reasons == {"same_text": 2, "different_value": 1}
+
+
+def test_statuses_are_counted():
+    model = summary_of({"m": [0.8, Status.REFUSED, Status.MISSING, Status.FAILED]}, QUESTIONS[:4]).models["m"]
+    assert model.counts == dict.fromkeys(Status, 1) | {Status.TRUNCATED: 0, Status.NO_REFERENCE: 0}
 
 
 def test_length_leaves_out_reasoning():

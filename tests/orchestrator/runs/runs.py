@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.records import Question, QuestionType
 from gscore_orchestrator.runs.run import RunOutcome, execute_run
+from gscore_orchestrator.scores.gscore import Gscore
+from gscore_orchestrator.scores.panel import Panel
 
 
 @dataclass
@@ -17,10 +19,10 @@ class Ran:
     answers: dict
 
     def counts(self, name="m"):
-        return dict(Counter(row.status for row in self.outcome.result.rows[name]))
+        return dict(Counter(row.status for row in self.outcome.sheet.rows[name]))
 
     def scores(self, name="m"):
-        return [row.score.gscore for row in self.outcome.result.rows[name]]
+        return [row.mark().value for row in self.outcome.sheet.rows[name]]
 
 
 def terms(count, reference=""):
@@ -46,12 +48,12 @@ async def run(store, questions, *models, scorer=None, run_id="run", **options):
         run_id,
         questions,
         models,
-        scorer,
+        scorer or Panel([Gscore(metrics=None)]),
         progress.append,
         lambda fixed, _: asked.extend(fixed),
         **options,
     )
-    with outcome.result.answers as answers:
+    with outcome.sheet.answers as answers:
         texts = {name: [answers.get(name, each.key).text for each in questions] for name in answers.models}
         given = {name: [list(answers.all(name, each.key)) for each in questions] for name in answers.models}
     return Ran(outcome, progress, asked, texts, given)

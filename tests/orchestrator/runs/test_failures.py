@@ -45,7 +45,7 @@ async def test_a_filtered_question_counts_as_zero_and_is_not_asked_again(store, 
         assert ran.counts() == {"scored": 27, "refused": 3}
         assert ran.scores() == pytest.approx([float(number % 10 != 0) for number in range(30)], abs=1e-4)
         assert (ran.progress[-1].refused, len(api.requests)) == (3, 30)
-        assert ran.outcome.result.complete
+        assert ran.outcome.sheet.complete
     assert REGISTRY.get_sample_value("gscore_model_calls_total", labels) == before + 3
 
 
@@ -173,7 +173,7 @@ async def test_a_model_that_takes_no_temperature_is_asked_without_one(store, api
     for count in (10, 12):
         ran = await run(store, terms(count), model_at(api, concurrency=2))
         assert ran.counts() == {"no_reference": count}
-        assert ran.outcome.usage["m"]["generation"] == {"model": "m", "max_tokens": None}
+        assert ran.outcome.sheet.run["m"]["generation"] == {"model": "m", "max_tokens": None}
         assert len(api.requests) == 2 + count
     ran = await run(store, terms(10), model_at(api, "chosen", temperature=0))
     assert 'temperature = "default"' in ran.outcome.problems["chosen"]

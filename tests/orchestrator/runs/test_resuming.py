@@ -29,8 +29,8 @@ class Outage:
     async def info(self, types):
         return await self._reachable().info(types)
 
-    async def score(self, items):
-        return await self._reachable().score(items)
+    async def mark(self, items):
+        return await self._reachable().mark(items)
 
     def _reachable(self):
         if self._is_down():
@@ -46,7 +46,7 @@ async def test_only_failed_questions_are_asked_again(store, api):
     ran = await run(store, terms(10), model_at(api))
     assert sorted(map(number_in, api.requests[10:])) == [2, 5]
     assert ran.counts() == {"no_reference": 10}
-    assert ran.outcome.usage["m"]["tokens"] == {"input": 200, "output": 300}
+    assert ran.outcome.sheet.run["m"]["tokens"] == {"input": 200, "output": 300}
     assert (ran.progress[0].stored, ran.progress[-1].done) == (8, 10)
 
 
@@ -57,7 +57,7 @@ async def test_changed_references_rescore_with_no_new_call(store, api, scorer):
     assert len(api.requests) == 4
     assert max(first.scores()) < 0.5
     assert second.scores() == pytest.approx([1] * 4, abs=1e-4)
-    assert first.outcome.result.signature != second.outcome.result.signature
+    assert first.outcome.sheet.signature != second.outcome.sheet.signature
     assert [question.length for question in second.asked] == [1] * 4
 
 
@@ -150,14 +150,14 @@ async def test_another_address_is_refused_unless_the_server_only_moved(store, ap
             await run(store, terms(2), model)
         ran = await run(store, terms(2), model, moved=True)
         assert api.url in ran.progress[0].notice
-        assert ran.outcome.usage["m"]["base_url"] == api.url
-        assert (await run(store, terms(3), model)).outcome.usage["m"]["base_url"] == other.url
+        assert ran.outcome.sheet.run["m"]["base_url"] == api.url
+        assert (await run(store, terms(3), model)).outcome.sheet.run["m"]["base_url"] == other.url
     assert len(other.requests) == 1
 
 
 async def test_a_result_says_which_replies_it_draws_on_and_when_they_came(store, api):
     async def facts(questions, **options):
-        return (await run(store, questions, model_at(api), **options)).outcome.usage["m"]
+        return (await run(store, questions, model_at(api), **options)).outcome.sheet.run["m"]
 
     started = datetime.now(UTC).replace(microsecond=0)
     first, again, other = await facts(terms(3)), await facts(terms(3)), await facts(terms(5)[3:])

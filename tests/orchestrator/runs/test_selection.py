@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gscore.errors import InvalidInputError
-from gscore_orchestrator.cli.run_selection import select_models, select_questions
+from gscore_orchestrator.runs.selection import select_models, select_questions
 from tests.orchestrator.runs.runs import terms
 from tests.support.data import EXAMPLES
 
@@ -11,7 +11,7 @@ CONFIG = EXAMPLES / "models.toml"
 
 
 def test_options_override_the_file_and_leave_the_rest():
-    (model,) = select_models(CONFIG, ["deepseek"], {"base_url": None}, {"concurrency": 2, "max_tokens": None})
+    (model,) = select_models(CONFIG, ["deepseek"], {"base_url": None, "concurrency": 2, "max_tokens": None})
     assert (model.model, model.concurrency, model.max_tokens) == ("deepseek-chat", 2, 8192)
 
 
@@ -27,7 +27,7 @@ def test_options_override_the_file_and_leave_the_rest():
 )
 def test_a_wrong_choice_of_models_is_explained(config, names, endpoint, message):
     with pytest.raises(InvalidInputError, match=message):
-        select_models(config, names, endpoint, {})
+        select_models(config, names, endpoint)
 
 
 def test_a_subject_is_matched_as_in_files_and_the_limit_applies_after_it():

@@ -55,25 +55,51 @@ class ScoringServiceInfoResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SignaturesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SIGNATURE_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
     PRECISION_FIELD_NUMBER: _builtins.int
+    SIGNATURES_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
     """The signature of a batch that holds these types."""
     device: _builtins.str
     """Where the embedding model runs, such as "cpu" or "cuda"; empty for maths alone."""
     precision: _builtins.str
     """Such as "float32" or "float16"."""
+    @_builtins.property
+    def signatures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Each score's own signature, by its name. `signature` is Gscore's."""
+
     def __init__(
         self,
         *,
         signature: _builtins.str = ...,
         device: _builtins.str = ...,
         precision: _builtins.str = ...,
+        signatures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "precision", b"precision", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "precision", b"precision", "signature", b"signature", "signatures", b"signatures"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -91,6 +117,8 @@ class ScoringItem(_message.Message):
     FINAL_ANSWER_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
+    OTHER_REFERENCES_FIELD_NUMBER: _builtins.int
+    KEY_POINTS_FIELD_NUMBER: _builtins.int
     type: _builtins.str
     """"term", "short_answer", "arithmetic", "word_problem" or "solve", or the official Chinese name."""
     question: _builtins.str
@@ -104,6 +132,14 @@ class ScoringItem(_message.Message):
     """Maths only: what the model was sent, so that an echo of it is not taken for an answer.
     Defaults to the CG-Eval prompt for the type.
     """
+    @_builtins.property
+    def other_references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More references. The answer gets its best score among them all."""
+
+    @_builtins.property
+    def key_points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a judge model marks against, in place of the points that it would draw from the reference."""
+
     def __init__(
         self,
         *,
@@ -113,10 +149,12 @@ class ScoringItem(_message.Message):
         final_answer: _builtins.str = ...,
         answer: _builtins.str = ...,
         prompt: _builtins.str = ...,
+        other_references: _abc.Iterable[_builtins.str] | None = ...,
+        key_points: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "final_answer", b"final_answer", "prompt", b"prompt", "question", b"question", "reference", b"reference", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "final_answer", b"final_answer", "key_points", b"key_points", "other_references", b"other_references", "prompt", b"prompt", "question", b"question", "reference", b"reference", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -129,6 +167,9 @@ class ItemScore(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GSCORE_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    CORRECTNESS_FIELD_NUMBER: _builtins.int
+    BEST_REFERENCE_FIELD_NUMBER: _builtins.int
     BLEU4_FIELD_NUMBER: _builtins.int
     ROUGE2_FIELD_NUMBER: _builtins.int
     CHRF_FIELD_NUMBER: _builtins.int
@@ -143,6 +184,12 @@ class ItemScore(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     gscore: _builtins.float
     """Absent only when `error` is set."""
+    coverage: _builtins.float
+    """How much of what the reference adds to the question the answer states. For maths, `accuracy`."""
+    correctness: _builtins.float
+    """How right a judge model finds the answer. Absent where none marked it."""
+    best_reference: _builtins.int
+    """Of several references, the one that gave `gscore`, from 1."""
     bleu4: _builtins.float
     """Text only."""
     rouge2: _builtins.float
@@ -164,6 +211,9 @@ class ItemScore(_message.Message):
         self,
         *,
         gscore: _builtins.float | None = ...,
+        coverage: _builtins.float | None = ...,
+        correctness: _builtins.float | None = ...,
+        best_reference: _builtins.int | None = ...,
         bleu4: _builtins.float | None = ...,
         rouge2: _builtins.float | None = ...,
         chrf: _builtins.float | None = ...,
@@ -177,16 +227,22 @@ class ItemScore(_message.Message):
         reason: _builtins.str | None = ...,
         error: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "bleu4", b"bleu4", "chrf", b"chrf", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "bleu4", b"bleu4", "chrf", b"chrf", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
+    _WhichOneofReturnType__best_reference: _TypeAlias = _typing.Literal["best_reference"]  # noqa: Y015
+    _WhichOneofArgType__best_reference: _TypeAlias = _typing.Literal["_best_reference", b"_best_reference"]  # noqa: Y015
     _WhichOneofReturnType__bleu4: _TypeAlias = _typing.Literal["bleu4"]  # noqa: Y015
     _WhichOneofArgType__bleu4: _TypeAlias = _typing.Literal["_bleu4", b"_bleu4"]  # noqa: Y015
     _WhichOneofReturnType__chrf: _TypeAlias = _typing.Literal["chrf"]  # noqa: Y015
     _WhichOneofArgType__chrf: _TypeAlias = _typing.Literal["_chrf", b"_chrf"]  # noqa: Y015
+    _WhichOneofReturnType__correctness: _TypeAlias = _typing.Literal["correctness"]  # noqa: Y015
+    _WhichOneofArgType__correctness: _TypeAlias = _typing.Literal["_correctness", b"_correctness"]  # noqa: Y015
+    _WhichOneofReturnType__coverage: _TypeAlias = _typing.Literal["coverage"]  # noqa: Y015
+    _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
     _WhichOneofReturnType__equivalent: _TypeAlias = _typing.Literal["equivalent"]  # noqa: Y015
     _WhichOneofArgType__equivalent: _TypeAlias = _typing.Literal["_equivalent", b"_equivalent"]  # noqa: Y015
     _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
@@ -210,9 +266,15 @@ class ItemScore(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__accuracy) -> _WhichOneofReturnType__accuracy | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__best_reference) -> _WhichOneofReturnType__best_reference | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bleu4) -> _WhichOneofReturnType__bleu4 | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__chrf) -> _WhichOneofReturnType__chrf | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__correctness) -> _WhichOneofReturnType__correctness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__equivalent) -> _WhichOneofReturnType__equivalent | None: ...
     @_typing.overload
@@ -272,8 +334,29 @@ class ScoringServiceScoreResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SignaturesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SIGNATURE_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
+    SIGNATURES_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
     """All that decided these scores. A batch without text names no embedding model, and one without
     maths no judge.
@@ -282,15 +365,20 @@ class ScoringServiceScoreResponse(_message.Message):
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemScore]:
         """In the items' order."""
 
+    @_builtins.property
+    def signatures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Each score's own signature, by its name. `signature` is Gscore's."""
+
     def __init__(
         self,
         *,
         signature: _builtins.str = ...,
         scores: _abc.Iterable[Global___ItemScore] | None = ...,
+        signatures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature", "signatures", b"signatures"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -330,20 +418,44 @@ class ScoringServiceScoreStreamResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SignaturesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SIGNATURE_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
+    SIGNATURES_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
     @_builtins.property
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemScore]: ...
+    @_builtins.property
+    def signatures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
         self,
         *,
         signature: _builtins.str = ...,
         scores: _abc.Iterable[Global___ItemScore] | None = ...,
+        signatures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores", "signature", b"signature", "signatures", b"signatures"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -37,11 +37,11 @@ def check(
 async def _check(
     path: Path, question_path: Path | None, settings: ScoringSettings, skip_unusable: bool
 ) -> None:
-    from gscore_orchestrator.cli.inputs import checked_input
-    from gscore_orchestrator.cli.scorers import open_scorer
     from gscore_orchestrator.files.answer_file import count_answers
     from gscore_orchestrator.files.reading import columns_of
     from gscore_orchestrator.files.tables import InputFile
+    from gscore_orchestrator.library.inputs import Inputs
+    from gscore_orchestrator.library.panels import open_panel
 
     file = InputFile.at(path)
     question_file = InputFile.at(question_path) if question_path else None
@@ -56,16 +56,16 @@ async def _check(
         _show(["No problems found. Add --questions to check that each answer has its question."])
         return
     answer_files = [file] if has_answers or question_file else []
-    async with (
-        open_scorer(settings) as scorer,
-        checked_input(scorer, question_file or file, answer_files, skip_unusable=skip_unusable) as (
-            questions,
-            answers,
-        ),
-    ):
-        for each in filter(None, (question_file, file)):
-            _show(_describe_columns(each))
-        _show([*_describe_questions(questions), *_describe_answers(questions, answers), "No problems found."])
+    inputs = Inputs(
+        question_file or (None if answer_files else file),
+        answer_files,
+        skip_unusable_references=skip_unusable,
+    )
+    async with open_panel(settings) as panel:
+        questions, answers, _ = await inputs.checked(panel)
+    for each in filter(None, (question_file, file)):
+        _show(_describe_columns(each))
+    _show([*_describe_questions(questions), *_describe_answers(questions, answers), "No problems found."])
 
 
 def _describe_columns(file: "InputFile") -> list[str]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from gscore_orchestrator import settings
 from gscore_orchestrator.settings import Language
@@ -58,3 +58,9 @@ Server = Annotated[
     Option(help="Use a running deployment; its token goes in GSCORE_TOKEN.", metavar="HOST:PORT"),
 ]
 Lang = Annotated[Language | None, Option(help="The report's language.", show_default="the locale's")]
+
+
+def scoring_settings(context: Context) -> settings.ScoringSettings:
+    """From whichever of these options the command has."""
+    names = context.params.keys() & settings.ScoringSettings.model_fields
+    return settings.ScoringSettings.load(**{name: context.params[name] for name in names})

@@ -11,8 +11,6 @@ from typer import Argument, Option
 from gscore_orchestrator.cli import options
 from gscore_orchestrator.cli.terminal import say
 from gscore_orchestrator.extras import require_extra
-from gscore_orchestrator.settings import ScoringSettings
-from gscore_orchestrator.store.settings import StoreSettings
 
 
 def _models(help_text: str, **more: Any) -> Any:
@@ -20,6 +18,7 @@ def _models(help_text: str, **more: Any) -> Any:
 
 
 def run(
+    context: typer.Context,
     questions: Annotated[Path, Argument(help="CSV, TSV, XLSX or JSON Lines.")],
     out: options.Out,
     model: Annotated[
@@ -43,6 +42,9 @@ def run(
         list[str] | None, Option(help="Ask only this subject; repeat for several.", metavar="NAME")
     ] = None,
     limit: Annotated[int | None, Option(help="Ask only the first N questions.", min=1, metavar="N")] = None,
+    samples: Annotated[
+        int, Option(help="Ask each question K times. It needs a temperature.", min=1, metavar="K")
+    ] = 1,
     fresh: Annotated[
         bool, Option("--fresh", help="Ask every question again, as for new weights. Old answers stay stored.")
     ] = False,
@@ -66,38 +68,46 @@ def run(
 ) -> None:
     """Ask models the questions, then score their answers. The same command again resumes."""
     require_extra("orchestrator")
-    from gscore_orchestrator.cli.run_job import RunJob
-    from gscore_orchestrator.cli.run_selection import select_models
+    from gscore_orchestrator.cli.display import TerminalObserver, show_result
+    from gscore_orchestrator.cli.run_display import print_usage
+    from gscore_orchestrator.library.panels import open_panel
+    from gscore_orchestrator.library.result import Result
+    from gscore_orchestrator.library.running import RunJob, stale_answers
 
-    endpoint = {"base_url": base_url, "provider": provider, "api_key_env": api_key_env}
-    overrides = {
-        "concurrency": concurrency,
-        "requests_per_minute": requests_per_minute,
-        "max_tokens": max_tokens,
-        "temperature": temperature,
-        "timeout": timeout,
-    }
-    job = RunJob(
-        question_file=questions,
-        subjects=subject or [],
+    job = RunJob.of(
+        questions,
+        out,
+        model=model,
+        base_url=base_url,
+        provider=provider,
+        api_key_env=api_key_env,
+        config=config,
+        concurrency=concurrency,
+        requests_per_minute=requests_per_minute,
+        max_tokens=max_tokens,
+        temperature=temperature,
+        timeout=timeout,
+        subject=subject,
         limit=limit,
-        models=select_models(config, model or [], endpoint, overrides),
+        samples=samples,
         fresh=fresh,
         moved=moved,
-        out=out,
-        lang=lang,
+        store_url=store_url,
         skip_unusable_references=skip_unusable_references,
-        store=StoreSettings.load(store_url=store_url or None),
-        scoring=ScoringSettings.load(
-            server=server,
-            embedding_model=embedding_model,
-            window_aggregation=window_aggregation,
-            math_match=math_match,
-            cache_dir=cache_dir,
-        ),
+        lang=lang,
     )
+    job.observer = TerminalObserver()
+    settings = options.scoring_settings(context)
+
+    async def perform() -> Result:
+        # SIGTERM gets the same orderly end as Ctrl-C.
+        if task := asyncio.current_task():
+            task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        async with open_panel(settings) as panel:
+            return await job.perform(panel, settings)
+
     try:
-        asyncio.run(job.perform())
+        result = asyncio.run(perform())
     except (KeyboardInterrupt, asyncio.CancelledError) as stop:
         say(
             f"Interrupted. The answers so far are stored; run {job.command_to_go_on} to go on.",
@@ -105,3 +115,11 @@ def run(
         )
         number = signal.SIGINT if isinstance(stop, KeyboardInterrupt) else signal.SIGTERM
         raise typer.Exit(128 + number) from None
+    print_usage(result.sheet.run)
+    try:
+        show_result(result, out)
+    finally:
+        for notice in stale_answers(result):
+            say(notice, style="bold yellow")
+        if result.problems:
+            say(f"Run {job.command_to_go_on}, once the cause is fixed, to ask what is left.", style="yellow")

@@ -1,8 +1,8 @@
 """Shows a run's progress: bars on a terminal, a line now and then in a log."""
 
 import time
-from collections.abc import Container, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, Self
 
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TextColumn
@@ -82,18 +82,6 @@ class RunDisplay:
         self._logged_at = time.monotonic()
         for task in self._bars.tasks:
             say(f"{task.description}: {self._figures.render(task)}")
-
-
-def say_what_was_not_asked(usage: Mapping[str, Mapping[str, Any]], problems: Container[str]) -> None:
-    """It comes last, so that old answers are not taken for those of the model as it is today."""
-    for name, facts in usage.items():
-        if not facts["asked"] and facts["answered_until"] and name not in problems:
-            say(
-                f"NO NEW ANSWERS: nothing was asked of {name}. It is scored on its stored answers of "
-                f"{datetime.fromisoformat(facts['answered_until']):%Y-%m-%d %H:%M} UTC. "
-                "If the model has changed since, add --fresh.",
-                style="bold yellow",
-            )
 
 
 def print_usage(usage: Mapping[str, Mapping[str, Any]]) -> None:

@@ -4,15 +4,15 @@ import asyncio
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from gscore_orchestrator.cli import options
 from gscore_orchestrator.extras import require_extra
-from gscore_orchestrator.settings import Language, ScoringSettings
 
 
 def score(
-    answers: Annotated[list[Path], Argument(help="CSV, TSV, XLSX or JSON Lines; one file or several.")],
+    context: Context,
+    answers: Annotated[list[Path], Argument(help="One file or several, or a result folder to score again.")],
     out: options.Out,
     questions: Annotated[
         Path | None,
@@ -28,46 +28,21 @@ def score(
 ) -> None:
     """Score existing answers."""
     require_extra("orchestrator")
-    settings = ScoringSettings.load(
-        server=server,
-        embedding_model=embedding_model,
-        window_aggregation=window_aggregation,
-        math_match=math_match,
-        cache_dir=cache_dir,
-    )
-    asyncio.run(_score(answers, questions, out, settings, lang, skip_unusable_references))
+    from gscore_orchestrator.cli.display import TerminalObserver, show_result
+    from gscore_orchestrator.library.panels import open_panel
+    from gscore_orchestrator.library.result import Result
+    from gscore_orchestrator.library.scoring import inputs_of, score_checked
+    from gscore_orchestrator.outputs.folder import prepare_output
 
+    settings = options.scoring_settings(context)
+    inputs = inputs_of(answers, questions, skip_unusable_references=skip_unusable_references)
 
-async def _score(
-    answer_files: list[Path],
-    question_file: Path | None,
-    out: Path,
-    settings: ScoringSettings,
-    lang: Language | None,
-    skip_unusable: bool,
-) -> None:
-    from rich.progress import MofNCompleteColumn, Progress
+    async def perform() -> Result:
+        async with open_panel(settings) as panel:
+            checked = await inputs.checked(panel)
+            prepare_output(out, inputs=[*answers, *filter(None, [questions])])
+            return await score_checked(checked, panel, settings, TerminalObserver())
 
-    from gscore_orchestrator.cli.inputs import checked_input
-    from gscore_orchestrator.cli.publish import prepare_output, publish
-    from gscore_orchestrator.cli.scorers import load_scorer, open_scorer
-    from gscore_orchestrator.cli.terminal import messages
-    from gscore_orchestrator.files.tables import InputFile
-    from gscore_orchestrator.scores.marking import evaluate
-
-    async with (
-        open_scorer(settings) as scorer,
-        checked_input(
-            scorer,
-            InputFile.at(question_file) if question_file else None,
-            list(map(InputFile.at, answer_files)),
-            skip_unusable=skip_unusable,
-        ) as (questions, answers),
-    ):
-        prepare_output(out, inputs=[*answer_files, *filter(None, [question_file])])
-        with messages.status("Loading the scorers"):
-            await load_scorer(scorer, settings, questions)
-        with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=messages) as progress:
-            bar = progress.add_task("Scoring", total=len(answers))
-            result = await evaluate(scorer, questions, answers, lambda model: progress.advance(bar))
-        publish(result, out, lang)
+    result = asyncio.run(perform())
+    result.save(out, lang)
+    show_result(result, out)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from pydantic import SecretStr
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from gscore.auth import Tokens
 from gscore.calls import together
@@ -38,6 +38,7 @@ Address = Annotated[
 
 
 def serve(
+    context: Context,
     service: Annotated[ServiceName | None, Argument(help="One service; without it, all four.")] = None,
     host: Annotated[
         str | None, Option(help="Any address but loopback needs tokens.", show_default="127.0.0.1")
@@ -61,15 +62,7 @@ def serve(
     """Serve the APIs and the web pages, or one of the four services."""
     server = ServeSettings.load(host=host, port=port, http_port=http_port)
     server.start_logging()
-    scoring = ScoringSettings.load(
-        embedding_model=embedding_model,
-        window_aggregation=window_aggregation,
-        math_match=math_match,
-        cache_dir=cache_dir,
-        embedding_address=embedding_address,
-        ngram_address=ngram_address,
-        mathparse_address=mathparse_address,
-    )
+    scoring = options.scoring_settings(context)
     if service in (None, ServiceName.ORCHESTRATOR):
         if embedding_model and (service or scoring.embedding_address):
             raise InvalidInputError("--embedding-model belongs to `gscore serve embedding`")
@@ -98,7 +91,8 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
         "orchestrator", server, Tokens(_tokens(server.caller_tokens), _tokens(server.admin_tokens))
     )
     require_extra("orchestrator")
-    from gscore_orchestrator.cli.scorers import open_service_scorer
+    from gscore_orchestrator.library.panels import open_panel
+    from gscore_orchestrator.scores.metric_client import MetricClient
     from gscore_orchestrator.server.api.server import serving_orchestrator
 
     unplaced = [name for name in MetricService if not scoring.address_of(name)]
@@ -106,15 +100,16 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
         scoring = scoring.model_copy(
             update={f"{name}_address": f"127.0.0.1:{DEFAULT_PORTS[name]}" for name in unplaced}
         )
-    async with open_service_scorer(scoring) as scorer:
+    metrics = MetricClient(scoring)
+    async with open_panel(scoring, metrics=metrics) as panel:
 
         async def load_scorers() -> None:
             if unplaced and not alone:
                 logger.info("starting %s; the first start downloads the embedding model", ", ".join(unplaced))
-                for address in await together(*map(scorer.metrics.start_locally, unplaced)):
+                for address in await together(*map(metrics.local.start, unplaced)):
                     include_child(address)
 
-        async with serving_orchestrator(scorer, endpoint, server, load_scorers):
+        async with serving_orchestrator(panel, endpoint, server, load_scorers):
             await until_terminated(lambda: logger.info("orchestrator: ready"))
 
 

@@ -51,7 +51,7 @@ async def _migrate(source: Path | None) -> None:
 
 
 async def _perform(evaluation_id: str, server: ServeSettings) -> None:
-    from gscore_orchestrator.cli.scorers import open_service_scorer
+    from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.server.jobs import worker
     from gscore_orchestrator.server.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
@@ -60,9 +60,9 @@ async def _perform(evaluation_id: str, server: ServeSettings) -> None:
     async with (
         serving_metrics(server.host, server.metrics_port),
         open_store(settings.store_location()) as store,
-        open_service_scorer(ScoringSettings.load()) as scorer,
+        open_panel(ScoringSettings.load(server="")) as panel,
     ):
-        await worker.perform(store, scorer, settings, evaluation_id)
+        await worker.perform(store, panel, settings, evaluation_id)
 
 
 async def _exit_when_terminated() -> None:

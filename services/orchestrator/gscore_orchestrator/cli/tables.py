@@ -8,8 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gscore_orchestrator.cli.terminal import output, printable
-from gscore_orchestrator.outputs import figures
-from gscore_orchestrator.records import Status
+from gscore_orchestrator.outputs import figures, overview
 from gscore_orchestrator.stats.model_summary import ModelSummary
 from gscore_orchestrator.stats.ranking import Standing
 
@@ -20,19 +19,17 @@ def print_standings(standings: Sequence[Standing]) -> None:
     """The leaderboard, with the categories beside it if the terminal is wide enough, and below if not."""
     if not standings:
         return
-    if all(each.summary.gscore is None for each in standings):
+    if all(each.score.mean is None for each in standings):
         print_table(
             table(["Model", "Answers"], ([each.name, _counts(each.summary)] for each in standings), 2)
         )
         return
 
-    headers = ["Rank", "Model", "Gscore", "95% interval"]
-    headlines = [_headline(each) for each in standings]
+    headers, *headlines = (cells[:-1] for cells in overview.of_models(standings))
     counts = [_counts(each.summary) for each in standings]
-    categories = list(standings[0].summary.categories)
-    scores = [
-        [figures.points(each.summary.categories[name].gscore) for name in categories] for each in standings
-    ]
+    categories = list(standings[0].score.categories)
+    scores = [[figures.points(each.score.categories[name].mean) for name in categories] for each in standings]
+    rows: Iterable[list[str | Text]]
     rows = ([*start, *middle, end] for start, middle, end in zip(headlines, scores, counts, strict=True))
     whole = table([*headers, *categories, "Answers"], rows, 2)
     if _width(whole) <= output.width:
@@ -46,7 +43,7 @@ def print_standings(standings: Sequence[Standing]) -> None:
         )
         down = table(["Category", *names], zip(categories, *scores, strict=True))
         print_table(across if _width(across) <= max(output.width, _width(down)) else down)
-    if any(each.tied_with_next for each in standings):
+    if any(each.score.tied_with_next for each in standings):
         print_line("≈ cannot be told apart from the next model at the 5% level", "dim")
 
 
@@ -72,16 +69,8 @@ def print_line(text: str, style: str | None = None) -> None:
     output.print(printable(text), style=style, soft_wrap=True)
 
 
-def _headline(standing: Standing) -> list[str | Text]:
-    rank = f"{standing.rank or figures.NONE}{' ≈' if standing.tied_with_next else ''}"
-    score = Text(figures.points(standing.summary.gscore), "bold" if standing.rank else "dim")
-    return [rank, standing.name, score, figures.interval(standing.summary.interval)]
-
-
 def _counts(summary: ModelSummary) -> Text:
-    listed = (f"{summary.counts[status]:,} {status}" for status in Status if summary.counts.get(status))
-    empty = f" ({summary.empty:,} empty)" if summary.empty else ""
-    return Text(", ".join(listed) + empty, "red" if not summary.complete else "yellow" if empty else "")
+    return Text(overview.counts(summary), "red" if summary.gaps else "yellow" if summary.empty else "")
 
 
 def _cell(content: str | Text) -> Text:

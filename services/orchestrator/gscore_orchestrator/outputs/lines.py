@@ -6,8 +6,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from gscore_orchestrator.marksheet import MATHS_PARTS, TEXT_PARTS, Result
-from gscore_orchestrator.stats.summary import FORMAT
+from gscore_orchestrator.marksheet import (
+    CORRECTNESS,
+    COVERAGE,
+    GSCORE,
+    MATHS_PARTS,
+    TEXT_PARTS,
+    Marksheet,
+    flattened,
+)
+from gscore_orchestrator.outputs.texts import text_lines
 
 SUMMARY = "summary.json"
 SCORES = "scores.jsonl"
@@ -18,39 +26,34 @@ WORKBOOK = "scores.xlsx"
 FILES = (SUMMARY, REPORT, WORKBOOK, TEXTS, SCORES)
 COMPARISON = "comparison.json"
 
-QUESTION_TEXTS = ("text", "length", "prompt", "reference", "final_answer")
-
 Line = dict[str, Any]
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def score_lines(result: Result) -> Iterator[Line]:
-    for model, rows in result.rows.items():
-        for question, row in zip(result.questions, rows, strict=True):
-            parts = TEXT_PARTS if question.type.is_text else MATHS_PARTS
+def of(sheet: Marksheet) -> dict[str, Iterator[Line]]:
+    return {SCORES: score_lines(sheet), TEXTS: text_lines(sheet.questions, sheet.answers)}
+
+
+def score_lines(sheet: Marksheet) -> Iterator[Line]:
+    scores = (GSCORE, COVERAGE, CORRECTNESS, *sheet.signatures)
+    of_text, of_maths = (dict.fromkeys((*scores, *parts)) for parts in (TEXT_PARTS, MATHS_PARTS))
+    has_tags = any(question.tags for question in sheet.questions)
+    for model, rows in sheet.rows.items():
+        for row in rows:
+            question = sheet.questions[row.position]
             yield {
                 "model": model,
                 "category": question.category,
-                **question.key._asdict(),
-                "status": row.status,
-                **{name: getattr(row.score, name) for name in ("gscore", *parts)},
+                "subject": question.subject,
+                "type": question.type.value,
+                "id": question.id,
+                "sample": row.sample,
+                "status": row.status.value,
+                **(of_text if question.type.is_text else of_maths),
+                **flattened(row.marks),
+                **({"tags": list(question.tags)} if has_tags else {}),
             }
-
-
-def text_lines(result: Result) -> Iterator[Line]:
-    yield {"format": FORMAT}
-    for question in result.questions:
-        answers = ((model, result.answers.get(model, question.key)) for model in result.rows)
-        yield {
-            **question.key._asdict(),
-            **{name: getattr(question, name) for name in QUESTION_TEXTS},
-            "answers": {
-                model: {"text": answer.text, "status": answer.status, "human_score": answer.human_score}
-                for model, answer in answers
-                if answer
-            },
-        }
 
 
 def write_lines(path: Path, lines: Iterable[Line]) -> str:
@@ -58,8 +61,7 @@ def write_lines(path: Path, lines: Iterable[Line]) -> str:
     with path.open("wb") as file:
 
         def written() -> Iterator[bytes]:
-            for line in lines:
-                data = _one_line(_encode(line)).encode()
+            for data in map(encoded, lines):
                 file.write(data + b"\n")
                 yield data
 
@@ -74,6 +76,12 @@ def digest(lines: Iterable[bytes]) -> str:
     return hashed.hexdigest()
 
 
-def _one_line(text: str) -> str:
+def encoded(line: Line) -> bytes:
     """Escapes the line breaks that JSON allows in strings and `str.splitlines` breaks at."""
-    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    return (
+        _encode(line)
+        .replace("\x85", "\\u0085")
+        .replace("\u2028", "\\u2028")
+        .replace("\u2029", "\\u2029")
+        .encode()
+    )

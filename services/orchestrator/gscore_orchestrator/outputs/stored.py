@@ -1,67 +1,50 @@
 """Reads a result folder back, and refuses one whose files do not belong together."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from pydantic import TypeAdapter
-
 from gscore.errors import InvalidInputError
-from gscore.records import Score
-from gscore_orchestrator.marksheet import Row
+from gscore_orchestrator.marksheet import GSCORE, Marksheet, Row, marks_in
 from gscore_orchestrator.outputs import lines
-from gscore_orchestrator.records import Answer, Key, Question, QuestionType, Status
+from gscore_orchestrator.outputs.texts import read_texts
+from gscore_orchestrator.records import Key, Question, QuestionType, Status
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.stats.summary import FORMAT, Summary
 
-_SCORE = TypeAdapter(Score)
 
-
-@dataclass(frozen=True)
-class StoredResult:
-    folder: Path
-    summary: Summary
-    questions: Sequence[Question]
-    """Without their texts."""
-    rows: Mapping[str, Mapping[Key, Row]]
-
-    @property
-    def has_texts(self) -> bool:
-        return (self.folder / lines.TEXTS).exists()
-
-
-def read_result(folder: Path) -> StoredResult:
+def read_result(folder: Path) -> tuple[Marksheet, Summary]:
     summary = _read_summary(folder)
-    questions: dict[Key, Question] = {}
-    rows: dict[str, dict[Key, Row]] = {model: {} for model in summary.models}
+    signatures = summary.signatures or {GSCORE: summary.signature}
+    questions: list[Question] = []
+    positions: dict[Key, int] = {}
+    rows: dict[str, list[Row]] = {}
     with _verified(folder, lines.SCORES, summary) as file:
-        for data in file:
-            line = json.loads(data)
-            key = _key(line)
-            if key not in questions:
-                questions[key] = Question(category=line["category"], **key._asdict(), text="")
-            rows[line["model"]][key] = Row(Status(line["status"]), _SCORE.validate_python(line))
-        if any(len(own) != len(questions) for own in rows.values()):
-            raise ValueError("a model lacks rows")
-    return StoredResult(folder, summary, list(questions.values()), rows)
-
-
-def read_texts(stored: StoredResult, labels: Mapping[str, str], into: AnswerSheet) -> list[Question]:
-    """Puts the answers of the models in `labels` under their labels. Returns the questions with texts."""
-    questions = {question.key: question for question in stored.questions}
-    with _verified(stored.folder, lines.TEXTS, stored.summary) as file:
-        file.readline()  # The format, which is the summary's.
         for line in map(json.loads, file):
-            key = _key(line)
-            questions[key] = replace(questions[key], **{name: line[name] for name in lines.QUESTION_TEXTS})
-            for model, answer in line["answers"].items():
-                if model in labels:
-                    status = Status(answer["status"])
-                    into.put(labels[model], key, Answer(answer["text"], status, answer["human_score"]))
-    return list(questions.values())
+            key = Key(line["subject"], QuestionType(line["type"]), line["id"])
+            if positions.setdefault(key, len(questions)) == len(questions):
+                tags = tuple(line.get("tags", ()))
+                questions.append(Question(category=line["category"], **key._asdict(), text="", tags=tags))
+            marks = {} if line[GSCORE] is None else marks_in(line, signatures)
+            row = Row(positions[key], line.get("sample", 0), Status(line["status"]), marks)
+            rows.setdefault(line["model"], []).append(row)
+        if any(len({row.position for row in rows[model]}) != len(questions) for model in summary.models):
+            raise ValueError("a model lacks rows")
+
+    answers = AnswerSheet(rows)
+    if has_texts := (folder / lines.TEXTS).exists():
+        with _verified(folder, lines.TEXTS, summary) as file:
+            for question in read_texts(file, answers):
+                at = positions[question.key]
+                origin = f"{folder}, question {question.id}"
+                questions[at] = replace(question, category=questions[at].category, origin=origin)
+    run = {model: entry.run for model, entry in summary.models.items()}
+    return Marksheet(
+        signatures, summary.device, summary.precision, questions, rows, answers, run, has_texts
+    ), summary
 
 
 def _read_summary(folder: Path) -> Summary:
@@ -99,7 +82,3 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
             yield file
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InvalidInputError(f"{path} is damaged, or was not written by gscore") from error
-
-
-def _key(line: lines.Line) -> Key:
-    return Key(line["subject"], QuestionType(line["type"]), line["id"])

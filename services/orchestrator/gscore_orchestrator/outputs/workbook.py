@@ -10,7 +10,14 @@ from xlsxwriter.worksheet import Worksheet
 
 from gscore.errors import GscoreError
 from gscore_orchestrator.cleaning import answered_text
-from gscore_orchestrator.marksheet import MATHS_PARTS, TEXT_PARTS, Result
+from gscore_orchestrator.marksheet import (
+    BEST_REFERENCE,
+    GSCORE,
+    MATHS_PARTS,
+    TEXT_PARTS,
+    Marksheet,
+    flattened,
+)
 from gscore_orchestrator.records import Status
 from gscore_orchestrator.stats.averaging import Estimate
 from gscore_orchestrator.stats.summary import Summary
@@ -27,14 +34,16 @@ _WIDTHS = {"model": 24, "category": 18, "subject": 18, "name": 28, "extracted": 
 _WIDTHS |= dict.fromkeys(("answer", "question", "reference", "value"), 70)
 
 
-def write_workbook(path: Path, result: Result, summary: Summary) -> None:
+def write_workbook(path: Path, sheet: Marksheet, summary: Summary) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         _add_sheets(book, "Summary", _summary_rows(summary))
         _add_sheets(book, "Subjects", _subject_rows(summary))
-        _add_sheets(book, "Scores", _score_rows(result, summary))
-        _add_sheets(book, "Questions", _question_rows(result))
+        _add_sheets(book, "Scores", _score_rows(sheet, summary))
+        _add_sheets(book, "Questions", _question_rows(sheet))
         _add_sheets(book, "About", _about_rows(summary))
+        if any(question.tags for question in sheet.questions):
+            _add_sheets(book, "Tags", _tag_rows(summary))
         try:
             book.close()
         except FileCreateError as error:
@@ -42,66 +51,112 @@ def write_workbook(path: Path, result: Result, summary: Summary) -> None:
 
 
 def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
-    categories = next((list(model.categories) for model in summary.models.values()), [])
-    yield "rank", "model", *_ESTIMATE, "tied_with_next", "complete", *Status, *categories, "empty"
+    """Here and below, later scores add columns on the right, so that Gscore's never move."""
+    categories = next((list(model.scores[GSCORE].categories) for model in summary.models.values()), [])
+    yield (
+        "rank",
+        "model",
+        *_ESTIMATE,
+        "tied_with_next",
+        "complete",
+        *Status,
+        *categories,
+        "empty",
+        *_later_headings(summary),
+    )
     for name, model in summary.models.items():
-        counts = (model.counts[status] for status in Status)
-        scores = (model.categories[category].gscore for category in categories)
+        gscore, *later = model.scores.values()
         yield (
-            model.rank,
-            name,
-            *_estimate_cells(model),
-            model.tied_with_next,
-            model.complete,
-            *counts,
-            *scores,
+            *(gscore.rank, name, *_estimate_cells(gscore), gscore.tied_with_next, model.complete),
+            *(model.counts[status] for status in Status),
+            *(gscore.categories[category].mean for category in categories),
             model.empty,
+            *_estimate_cells(*later),
         )
 
 
 def _subject_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
-    yield "model", "category", "subject", *_ESTIMATE
+    yield "model", "category", "subject", *_ESTIMATE, *_later_headings(summary)
     for name, model in summary.models.items():
-        for subject, estimate in model.subjects.items():
-            yield name, estimate.category, subject, *_estimate_cells(estimate)
-
-
-def _score_rows(result: Result, summary: Summary) -> Iterator[Sequence[Cell]]:
-    fields = ["gscore"]
-    if any(question.type.is_text for question in result.questions):
-        fields += TEXT_PARTS
-    if not all(question.type.is_text for question in result.questions):
-        fields += MATHS_PARTS
-    marks = ["human_score"] if summary.human_agreement else []
-    yield "model", *_KEY, "status", *fields, *marks, "answer"
-    for model, rows in result.rows.items():
-        for question, row in zip(result.questions, rows, strict=True):
-            answer = result.answers.get(model, question.key)
+        for subject, own in model.scores[GSCORE].subjects.items():
             yield (
-                *(model, question.category, *question.key, row.status),
-                *(getattr(row.score, field) for field in fields),
-                *(answer.human_score if answer else None for _ in marks),
-                answered_text(answer.text, question) if answer and row.status.is_answered else None,
+                name,
+                own.category,
+                subject,
+                *_estimate_cells(*(each.subjects[subject] for each in model.scores.values())),
             )
 
 
-def _question_rows(result: Result) -> Iterator[Sequence[Cell]]:
-    yield *_KEY, "question", "reference", "final_answer"
-    for question in result.questions:
-        yield question.category, *question.key, question.text, question.reference, question.final_answer
+def _tag_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
+    yield "model", "tag", *_ESTIMATE, *_later_headings(summary)
+    for name, model in summary.models.items():
+        for tag in model.scores[GSCORE].tags:
+            yield name, tag, *_estimate_cells(*(each.tags[tag] for each in model.scores.values()))
+
+
+def _score_rows(sheet: Marksheet, summary: Summary) -> Iterator[Sequence[Cell]]:
+    fields = [GSCORE]
+    if any(question.type.is_text for question in sheet.questions):
+        fields += TEXT_PARTS
+    if not all(question.type.is_text for question in sheet.questions):
+        fields += MATHS_PARTS
+    fields += ["human_score"] * bool(summary.human_agreement)
+    fields += ["answer", *list(sheet.signatures)[1:]]
+    fields += ["sample"] * any(row.sample for rows in sheet.rows.values() for row in rows)
+    fields += [BEST_REFERENCE] * any(question.other_references for question in sheet.questions)
+    yield "model", *_KEY, "status", *fields
+    for model, rows in sheet.rows.items():
+        for row in rows:
+            question = sheet.questions[row.position]
+            cells = flattened(row.marks) | {"sample": row.sample}
+            if answer := sheet.answer(model, row):
+                cells["human_score"] = answer.human_score
+                cells["answer"] = answered_text(answer.text, question) if row.status.is_answered else None
+            yield model, question.category, *question.key, row.status, *map(cells.get, fields)
+
+
+def _question_rows(sheet: Marksheet) -> Iterator[Sequence[Cell]]:
+    others = max((len(question.other_references) for question in sheet.questions), default=0)
+    yield (
+        *_KEY,
+        "question",
+        "reference",
+        "final_answer",
+        "tags",
+        *(f"reference_{at + 2}" for at in range(others)),
+    )
+    for each in sheet.questions:
+        yield (
+            each.category,
+            *each.key,
+            each.text,
+            each.reference,
+            each.final_answer,
+            ", ".join(each.tags),
+            *each.other_references,
+        )
 
 
 def _about_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
     yield "name", "model", "value"
     for name in ("signature", "device", "precision", "format"):
         yield name, None, getattr(summary, name)
+    for name, signature in list(summary.signatures.items())[1:]:
+        yield f"{name}_signature", None, signature
     for model, entry in summary.models.items():
         for name, value in entry.run_facts.items():
             yield name, model, value
 
 
-def _estimate_cells(estimate: Estimate) -> Sequence[Cell]:
-    return estimate.gscore, *(estimate.interval or (None, None)), estimate.questions
+def _later_headings(summary: Summary) -> list[str]:
+    later = list(summary.signatures)[1:]
+    return [name + part for name in later for part in ("", "_low", "_high", "_questions")]
+
+
+def _estimate_cells(*estimates: Estimate) -> list[Cell]:
+    return [
+        cell for each in estimates for cell in (each.mean, *(each.interval or (None, None)), each.questions)
+    ]
 
 
 def _add_sheets(book: Workbook, name: str, rows: Iterator[Sequence[Cell]]) -> None:

@@ -2,22 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from gscore.calls import together
 from gscore.errors import GscoreError
-from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.models.transport import proxy_for
 from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.runs.model_run import ModelRun
 from gscore_orchestrator.runs.plan import Plan, make_plan
-from gscore_orchestrator.scores.marking import Evaluation, describe_scorer, evaluate
-from gscore_orchestrator.scores.scorer import Scorer
+from gscore_orchestrator.scores.marking import Marking, describe_marking, mark_answers
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.replies import ReplyInfo, ReplyStore
@@ -25,9 +24,7 @@ from gscore_orchestrator.store.replies import ReplyInfo, ReplyStore
 
 @dataclass(frozen=True)
 class RunOutcome:
-    result: Result
-    """The caller closes its answers."""
-    usage: Mapping[str, Mapping[str, Any]]
+    sheet: Marksheet
     problems: Mapping[str, str]
     """For each model that lacks answers, why."""
 
@@ -37,7 +34,7 @@ async def execute_run(
     run_id: str,
     questions: Sequence[Question],
     models: Sequence[ModelConfig],
-    scorer: Scorer,
+    panel: Panel,
     on_progress: Callable[[ModelProgress], None] = lambda progress: None,
     on_asked: Callable[[Sequence[Question], AnswerSheet], object] = lambda questions, answers: None,
     *,
@@ -67,19 +64,16 @@ async def execute_run(
         if len(each.reused) < len(plan.calls):
             each.model.api_key()
             proxy_for(each.model.url)
-    await describe_scorer(scorer, questions)
+    await describe_marking(panel, questions)
     await replies.set_models({each.model.name: each.asked_model for each in plan.models})
 
-    with ExitStack() as on_failure:
-        answers = on_failure.enter_context(AnswerSheet(model.name for model in models))
-        await _load_answers(replies, plan, stored, answers)
-        runs = {each.model.name: ModelRun(plan, each, stored, replies, on_progress) for each in plan.models}
-        asked = [as_asked.question for as_asked in plan.questions]
-        result = await _ask_and_score(runs, scorer, questions, answers, lambda: on_asked(asked, answers))
-        on_failure.pop_all()
+    answers = AnswerSheet(model.name for model in models)
+    await _load_answers(replies, plan, stored, answers)
+    runs = {each.model.name: ModelRun(plan, each, stored, replies, on_progress) for each in plan.models}
+    asked = [as_asked.question for as_asked in plan.questions]
+    sheet = await _ask_and_score(runs, panel, questions, answers, lambda: on_asked(asked, answers))
     return RunOutcome(
-        result,
-        {name: run.usage() for name, run in runs.items()},
+        replace(sheet, run={name: run.usage() for name, run in runs.items()}),
         {name: problem for name, run in runs.items() if (problem := run.progress.now.problem)},
     )
 
@@ -101,21 +95,21 @@ async def _load_answers(
 
 async def _ask_and_score(
     runs: Mapping[str, ModelRun],
-    scorer: Scorer,
+    panel: Panel,
     questions: Sequence[Question],
     answers: AnswerSheet,
     on_asked: Callable[[], object],
-) -> Result:
+) -> Marksheet:
     def count_scored(model: str) -> None:
         runs[model].progress.count(scored=1)
 
-    evaluation = Evaluation(scorer, questions, answers, count_scored)
+    marking = Marking(panel, questions, answers, count_scored)
     # A task of its own, so that its failure cannot end the asking.
-    scoring = asyncio.create_task(evaluation.run())
+    scoring = asyncio.create_task(marking.run())
     try:
-        await together(*(run.ask(partial(evaluation.add, name)) for name, run in runs.items()))
+        await together(*(run.ask(partial(marking.add, name)) for name, run in runs.items()))
         has_failed = scoring.done()
-        evaluation.close()
+        marking.close()
         await asyncio.to_thread(on_asked)
         if not has_failed:
             return await scoring
@@ -127,4 +121,4 @@ async def _ask_and_score(
     # The scorer may have come back since.
     for run in runs.values():
         run.progress.update(scored=0)
-    return await evaluate(scorer, questions, answers, count_scored)
+    return await mark_answers(panel, questions, answers, count_scored)

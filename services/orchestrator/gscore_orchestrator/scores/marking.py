@@ -1,18 +1,19 @@
-"""Scores every model's answers to a question set, as they become available."""
+"""Marks every model's answers to a question set, as they become available."""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gscore import signature
+from gscore.batching import batches
 from gscore.calls import retrying, together
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
-from gscore.records import Score, ScorerInfo
-from gscore_orchestrator.marksheet import Result, Row
-from gscore_orchestrator.problems import Problems
+from gscore.records import Item, ScorerInfo
+from gscore_orchestrator.marksheet import GSCORE, Mark, Marks, Marksheet, Row
+from gscore_orchestrator.problems import FaultError, Problems
 from gscore_orchestrator.records import Answer, Question, Status, questions_hash
-from gscore_orchestrator.scores.scorer import DEFINITION, Scorer, item_for
+from gscore_orchestrator.scores.panel import Panel, item_for
 from gscore_orchestrator.sheet import AnswerSheet
 
 _BATCH_ITEMS = 128
@@ -21,14 +22,17 @@ _BATCHES_AT_ONCE = 4
 # Long enough for a metric service to restart and load its model.
 OUTAGE_SECONDS = 60.0
 
+_Place = tuple[str, int, int]
+"""An answer's model, question's position and sample."""
+
 
 async def check_references(
-    scorer: Scorer, questions: Sequence[Question], problems: Problems, *, skip_unusable: bool = False
+    panel: Panel, questions: Sequence[Question], problems: Problems, *, skip_unusable: bool = False
 ) -> list[Question]:
     """Notes each maths reference that has no final answer, or else returns its question without it."""
     maths = [question for question in questions if question.has_reference and not question.type.is_text]
-    scores = await scorer.score([item_for(question, "") for question in maths])
-    unusable = {each.key: score.error for each, score in zip(maths, scores, strict=True) if score.error}
+    _, marks = await panel.only(GSCORE).mark([item_for(question, "") for question in maths])
+    unusable = {each.key: mark for each, mark in zip(maths, marks, strict=True) if isinstance(mark, str)}
     if skip_unusable:
         return [
             replace(each, reference="", other_references=(), final_answer="")
@@ -38,56 +42,53 @@ async def check_references(
         ]
     for question in maths:
         if error := unusable.get(question.key):
-            problems.add(question.origin, error)
-            problems.advise(
-                f"To go on with such questions unscored ({len(unusable):,} of {len(questions):,}), "
-                "add --skip-unusable-references."
-            )
+            problems.add(question.origin, FaultError("unusable_reference", reason=error))
+            problems.advise(FaultError("skip_unusable", count=len(unusable), total=len(questions)))
     return list(questions)
 
 
-async def describe_scorer(scorer: Scorer, questions: Sequence[Question]) -> ScorerInfo:
-    """The signature that an evaluation of these questions will have. Loads the services it needs."""
-    types = {question.type for question in questions if question.has_reference}
-    info = await scorer.info(sorted(types)) if types else ScorerInfo(DEFINITION)
-    whole = signature.merge(info.signature, f"questions:{questions_hash(questions)}")
-    return ScorerInfo(whole, info.device, info.precision)
+async def describe_marking(panel: Panel, questions: Sequence[Question]) -> ScorerInfo:
+    """The signatures that marks on these questions will have. Loads the services that they need."""
+    info = await panel.info({question.type for question in questions if question.has_reference})
+    of_questions = f"questions:{questions_hash(questions)}"
+    signatures = {name: signature.merge(own, of_questions) for name, own in info.signatures.items()}
+    return replace(info, signature=signatures[GSCORE], signatures=signatures)
 
 
-class Evaluation:
-    """`run` scores the answers in the sheet and those given to `add`, and returns after `close`.
+class Marking:
+    """`run` marks the answers in the sheet and those given to `add`, and returns after `close`.
 
     `on_progress` is called with a model's name each time one of its answers has been dealt with.
     """
 
     def __init__(
         self,
-        scorer: Scorer,
+        panel: Panel,
         questions: Sequence[Question],
         answers: AnswerSheet,
         on_progress: Callable[[str], None] = lambda model: None,
     ) -> None:
-        self._scorer = scorer
+        self._panel = panel
         self._questions = questions
         self._answers = answers
         self._on_progress = on_progress
-        self._signature = ""
-        self._scores: dict[str, dict[int, Score]] = {model: {} for model in answers.models}
+        self._signatures: dict[str, str] = {}
+        self._marks: dict[_Place, Marks] = {}
         self._positions = {question.key: position for position, question in enumerate(questions)}
         # Answers to one question stay together, so that its reference is processed once.
         self._waiting = deque(
-            (model, position)
-            for position, question in enumerate(questions)
-            for model in self._scores
-            if answers.status(model, question.key) is not Status.MISSING
+            (model, position, sample)
+            for key, position in self._positions.items()
+            for model in answers.models
+            for sample in answers.samples(model, key)
         )
         self._changed = asyncio.Event()
         self._closed = False
 
     def add(self, model: str, question: Question, answer: Answer) -> None:
-        """Never waits for scoring. The model must be one of the sheet's."""
+        """Never waits for marking. The model must be one of the sheet's."""
         self._answers.put(model, question.key, answer)
-        self._waiting.append((model, self._positions[question.key]))
+        self._waiting.append((model, self._positions[question.key], answer.sample))
         self._changed.set()
 
     def close(self) -> None:
@@ -95,70 +96,69 @@ class Evaluation:
         self._closed = True
         self._changed.set()
 
-    async def run(self) -> Result:
-        info = await describe_scorer(self._scorer, self._questions)
-        self._signature = info.signature
-        await together(*(self._score_batches() for _ in range(_BATCHES_AT_ONCE)))
-        rows = {model: self._rows(model) for model in self._scores}
-        return Result(self._signature, info.device, info.precision, self._questions, rows, self._answers)
+    async def run(self) -> Marksheet:
+        info = await describe_marking(self._panel, self._questions)
+        self._signatures = dict(info.signatures)
+        await together(*(self._mark_batches() for _ in range(_BATCHES_AT_ONCE)))
+        rows = {model: list(self._rows(model)) for model in self._answers.models}
+        return Marksheet(self._signatures, info.device, info.precision, self._questions, rows, self._answers)
 
-    async def _score_batches(self) -> None:
+    async def _mark_batches(self) -> None:
         while self._waiting or not self._closed:
-            if batch := self._next_batch():
-                await self._score(batch)
+            if batch := next(
+                batches(self._take(), lambda each: each[1].chars, _BATCH_ITEMS, _BATCH_CHARS), []
+            ):
+                await self._mark(batch)
             elif not self._closed:
                 self._changed.clear()
                 await self._changed.wait()
 
-    def _next_batch(self) -> list[tuple[str, int, str]]:
-        batch: list[tuple[str, int, str]] = []
-        chars = 0
-        while self._waiting and len(batch) < _BATCH_ITEMS and chars < _BATCH_CHARS:
-            model, position = self._waiting.popleft()
+    def _take(self) -> Iterator[tuple[_Place, Item]]:
+        while self._waiting:
+            model, position, sample = place = self._waiting.popleft()
             question = self._questions[position]
-            answer = self._answers.get(model, question.key)
+            answer = self._answers.get(model, question.key, sample)
             if answer and answer.status.is_answered and question.has_reference:
-                batch.append((model, position, answer.text))
-                chars += len(answer.text) + len(question.reference)
+                yield place, item_for(question, answer.text)
             else:
                 self._on_progress(model)
-        return batch
 
-    async def _score(self, batch: list[tuple[str, int, str]]) -> None:
-        items = [item_for(self._questions[position], text) for _, position, text in batch]
-        scores = await retrying(
-            lambda: self._scorer.score(items), (UnavailableError, OverloadedError), OUTAGE_SECONDS
+    async def _mark(self, batch: list[tuple[_Place, Item]]) -> None:
+        items = [item for _, item in batch]
+        signatures, marks = await retrying(
+            lambda: self._panel.mark(items), (UnavailableError, OverloadedError), OUTAGE_SECONDS
         )
-        self._signature = signature.merge(self._signature, scores.signature)
-        for (model, position, _), score in zip(batch, scores, strict=True):
-            if score.error:
+        for name, own in signatures.items():
+            self._signatures[name] = signature.merge(self._signatures[name], own)
+        for (place, _), given in zip(batch, marks, strict=True):
+            model, position, _ = place
+            if isinstance(given, str):
                 origin = self._questions[position].origin
-                raise GscoreError(f"{origin}: cannot score the answer of {model}: {score.error}")
-            self._scores[model][position] = score
+                raise GscoreError(f"{origin}: cannot score the answer of {model}: {given}")
+            self._marks[place] = given
             self._on_progress(model)
 
-    def _rows(self, model: str) -> list[Row]:
-        rows = []
-        for position, question in enumerate(self._questions):
-            status = self._answers.status(model, question.key)
-            if not question.has_reference:
-                rows.append(Row(Status.NO_REFERENCE if status is Status.SCORED else status, _UNCOUNTED))
-            else:
-                rows.append(Row(status, self._scores[model][position] if status.is_answered else _ZERO))
-        return rows
+    def _rows(self, model: str) -> Iterator[Row]:
+        zeros = dict.fromkeys(self._signatures, Mark(0.0))
+        for key, position in self._positions.items():
+            for sample in self._answers.samples(model, key) or [0]:
+                status = self._answers.status(model, key, sample)
+                if not self._questions[position].has_reference:
+                    yield Row(
+                        position, sample, Status.NO_REFERENCE if status is Status.SCORED else status, {}
+                    )
+                else:
+                    marks = self._marks[model, position, sample] if status.is_answered else zeros
+                    yield Row(position, sample, status, marks)
 
 
-_UNCOUNTED = Score()
-_ZERO = Score(gscore=0.0)
-
-
-async def evaluate(
-    scorer: Scorer,
+async def mark_answers(
+    panel: Panel,
     questions: Sequence[Question],
     answers: AnswerSheet,
     on_progress: Callable[[str], None] = lambda model: None,
-) -> Result:
-    """Scores answers that are all at hand."""
-    evaluation = Evaluation(scorer, questions, answers, on_progress)
-    evaluation.close()
-    return await evaluation.run()
+) -> Marksheet:
+    """Marks answers that are all at hand."""
+    marking = Marking(panel, questions, answers, on_progress)
+    marking.close()
+    return await marking.run()

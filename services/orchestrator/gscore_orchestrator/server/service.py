@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.evaluations.intake import Intake
 from gscore_orchestrator.server.evaluations.rescoring import Rescoring
 from gscore_orchestrator.server.evaluations.tracking import Tracking
@@ -37,15 +37,13 @@ class EvaluationApi:
 
 
 @asynccontextmanager
-async def open_evaluations(
-    scorer: ServiceScorer, settings: EvaluationSettings
-) -> AsyncIterator[EvaluationApi]:
+async def open_evaluations(panel: Panel, settings: EvaluationSettings) -> AsyncIterator[EvaluationApi]:
     """Takes up whatever the store holds unfinished."""
     if settings.models_config:
         settings.models([])  # A mistake in the file should not wait for tonight's run.
     async with (
         open_store(settings.store_location()) as store,
-        _open_launcher(store, scorer, settings) as launcher,
+        _open_launcher(store, panel, settings) as launcher,
     ):
         logger.info("store: %s", store.location)
         supervisor = Supervisor(store, launcher, settings.active_evaluations)
@@ -54,11 +52,11 @@ async def open_evaluations(
         try:
             yield EvaluationApi(
                 uploads,
-                QuestionSets(store, scorer, uploads, settings.daily_submissions),
-                Intake(store, scorer, uploads, settings, supervisor.wake),
+                QuestionSets(store, panel, uploads, settings.daily_submissions),
+                Intake(store, panel, uploads, settings, supervisor.wake),
                 Tracking(store, supervisor.cancel),
                 Leaderboard(store),
-                Rescoring(store, scorer, supervisor.wake),
+                Rescoring(store, panel, supervisor.wake),
                 Sessions(store),
             )
         finally:
@@ -67,11 +65,11 @@ async def open_evaluations(
 
 
 def _open_launcher(
-    store: Store, scorer: ServiceScorer, settings: EvaluationSettings
+    store: Store, panel: Panel, settings: EvaluationSettings
 ) -> AbstractAsyncContextManager[Launcher]:
     if settings.launcher == "kubernetes":
         # Its client takes a second to import.
         from gscore_orchestrator.server.jobs.kubernetes_launcher import open_kubernetes_launcher
 
         return open_kubernetes_launcher()
-    return open_local_launcher(partial(perform, store, scorer, settings))
+    return open_local_launcher(partial(perform, store, panel, settings))

@@ -1,4 +1,4 @@
-"""How well Gscore and its parts agree with the marks that people gave."""
+"""How well each score, and each part of Gscore, agrees with the marks that people gave."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,23 +7,22 @@ from statistics import fmean
 
 import numpy as np
 
-from gscore.records import Score
-from gscore_orchestrator.marksheet import TEXT_PARTS
-from gscore_orchestrator.stats.averaging import Floats, Record
+from gscore_orchestrator.marksheet import GSCORE, TEXT_PARTS, Marks, flattened
+from gscore_orchestrator.stats.averaging import Figures, Floats
 
-_MEASURES = ("gscore", *TEXT_PARTS, "equivalent", "exact", "step_chrf")
+_PARTS = (*TEXT_PARTS, "equivalent", "exact", "step_chrf")
 _FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class MarkedAnswer:
     model: str
-    score: Score
+    marks: Marks
     length: int
     human_score: float
 
 
-class Correlation(Record):
+class Correlation(Figures):
     """The coefficients are None for fewer than three pairs, or if either side never varies."""
 
     pairs: int
@@ -31,43 +30,57 @@ class Correlation(Record):
     pearson: float | None = None
 
 
-class MarkedMeans(Record):
+class MarkedMeans(Figures):
     answers: int
     gscore: float
     human_score: float
+    scores: dict[str, float] = {}  # noqa: RUF012 - pydantic copies defaults
 
 
-class Agreement(Record):
+class Agreement(Figures):
     answers: dict[str, Correlation]
     """By measure, answer by answer. `length` is the baseline that a measure ought to beat."""
     models: dict[str, MarkedMeans]
     ranking: Correlation
-    """Between the models' two means."""
+    """Between the models' mean Gscore and their mean mark."""
+    rankings: dict[str, Correlation] = {}  # noqa: RUF012
+    """The same for each score."""
 
 
-def agreement(marked: Sequence[MarkedAnswer]) -> Agreement | None:
+def agreement(marked: Sequence[MarkedAnswer], scores: Sequence[str]) -> Agreement | None:
     if not marked:
         return None
     answers = {}
-    for measure in _MEASURES:
-        values = ((getattr(answer.score, measure), answer.human_score) for answer in marked)
-        if pairs := [(value, mark) for value, mark in values if value is not None]:
+    fields = [(flattened(answer.marks), answer.human_score) for answer in marked]
+    for measure in (*scores, *_PARTS):
+        if pairs := [(own[measure], mark) for own, mark in fields if own.get(measure) is not None]:
             answers[measure] = correlation(pairs)
     answers["length"] = correlation([(answer.length, answer.human_score) for answer in marked])
 
     by_model: dict[str, list[MarkedAnswer]] = defaultdict(list)
     for answer in marked:
         by_model[answer.model].append(answer)
-    models = {
-        model: MarkedMeans(
-            answers=len(own),
-            gscore=fmean(answer.score.gscore or 0.0 for answer in own),
-            human_score=sum(answer.human_score / len(own) for answer in own),
+    models = {model: _means(own, scores) for model, own in by_model.items()}
+    rankings = {
+        score: correlation(pairs)
+        for score in scores
+        if (
+            pairs := [
+                (each.scores[score], each.human_score) for each in models.values() if score in each.scores
+            ]
         )
-        for model, own in by_model.items()
     }
-    ranking = correlation([(means.gscore, means.human_score) for means in models.values()])
-    return Agreement(answers=answers, models=models, ranking=ranking)
+    return Agreement(answers=answers, models=models, ranking=rankings[GSCORE], rankings=rankings)
+
+
+def _means(marked: Sequence[MarkedAnswer], scores: Sequence[str]) -> MarkedMeans:
+    means = {
+        score: fmean(values)
+        for score in scores
+        if (values := [value for each in marked if (value := each.marks[score].value) is not None])
+    }
+    human_score = sum(each.human_score / len(marked) for each in marked)
+    return MarkedMeans(answers=len(marked), gscore=means[GSCORE], human_score=human_score, scores=means)
 
 
 def correlation(pairs: Sequence[tuple[float, float]]) -> Correlation:

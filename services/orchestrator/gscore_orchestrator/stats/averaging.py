@@ -21,15 +21,15 @@ SIGNIFICANCE = 0.05
 _UNSEEN_VERDICTS = 1 / 3
 
 
-class Record(BaseModel):
+class Figures(BaseModel):
     """Stored with `model_dump_json` and read back with `model_validate_json`."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Estimate(Record):
-    gscore: float | None = None
-    """None if no question has a reference."""
+class Estimate(Figures):
+    mean: float | None = None
+    """None if no question is marked."""
     interval: tuple[float, float] | None = None
     """None for fewer than two questions, as are the next two fields."""
     standard_error: float | None = None
@@ -97,7 +97,7 @@ class Averages:
             weights.values()
         )
         if size < 2:
-            return Estimate(gscore=mean, questions=size)
+            return Estimate(mean=mean, questions=size)
 
         terms = self._variance_terms(weights)
         variance = fsum(term for term, _ in terms)
@@ -107,7 +107,7 @@ class Averages:
             # The Clopper-Pearson bound: the share of other verdicts that could have gone unseen.
             margin = max(margin, 1 - (SIGNIFICANCE / 2) ** (1 / size))
         return Estimate(
-            gscore=mean,
+            mean=mean,
             interval=(max(-1.0 if self._paired else 0.0, mean - margin), min(1.0, mean + margin)),
             standard_error=sqrt(variance),
             degrees_of_freedom=freedom,

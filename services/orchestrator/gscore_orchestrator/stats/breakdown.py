@@ -3,18 +3,21 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from math import comb
 from statistics import fmean, median
 
-from gscore_orchestrator.marksheet import TEXT_PARTS, Row
+import numpy as np
+
+from gscore_orchestrator.marksheet import GSCORE, TEXT_PARTS, Row
 from gscore_orchestrator.records import Question
-from gscore_orchestrator.stats.averaging import Averages, Record, Strata
-from gscore_orchestrator.stats.model_summary import values_of
+from gscore_orchestrator.stats.averaging import Figures
+from gscore_orchestrator.stats.model_summary import QuestionMeans
 
 # Upper ends of the bands of answer length over asked length; a last band has none.
 LENGTH_BANDS = (0.5, 0.8, 1.25, 2.0)
 
 
-class TextParts(Record):
+class TextParts(Figures):
     """Averaged like the score itself, over the text questions, so the formula holds between them."""
 
     questions: int
@@ -25,7 +28,7 @@ class TextParts(Record):
     similarity: float
 
 
-class MathsRates(Record):
+class MathsRates(Figures):
     """Plain shares of the maths questions."""
 
     questions: int
@@ -33,9 +36,11 @@ class MathsRates(Record):
     exact: float
     followed_format: float
     reasons: dict[str, int]
+    pass_at_k: dict[int, float] = {}  # noqa: RUF012 - pydantic copies defaults
+    """With several samples: the chance that at least one of k is right."""
 
 
-class Lengths(Record):
+class Lengths(Figures):
     """In characters, over the answered text questions that ask for a length."""
 
     answers: int
@@ -45,30 +50,47 @@ class Lengths(Record):
     bands: tuple[int, ...]
 
 
-def text_parts(strata: Strata, rows: Sequence[Row]) -> TextParts | None:
-    if not strata.positions:
+def text_parts(means: QuestionMeans, rows: Sequence[Row]) -> TextParts | None:
+    rows = [row for row in rows if row.marks and means.questions[row.position].type.is_text]
+    if not rows:
         return None
-    means = {part: Averages(strata, values_of(rows, part)).overall() for part in ("gscore", *TEXT_PARTS)}
-    return TextParts(
-        questions=means["gscore"].questions, **{part: mean.gscore or 0.0 for part, mean in means.items()}
-    )
+
+    def mean_of(part: str) -> float:
+        values = means.of(rows, lambda row: row.mark().parts.get(part, 0.0))
+        return means.averages(values).overall().mean or 0.0
+
+    overall = means.averages(means.of_score(rows, GSCORE)).overall()
+    parts = {part: mean_of(part) for part in TEXT_PARTS}
+    return TextParts(questions=overall.questions, gscore=overall.mean or 0.0, **parts)
 
 
-def maths_rates(questions: Sequence[Question], rows: Sequence[Row]) -> MathsRates | None:
-    scores = [
-        row.score
-        for question, row in zip(questions, rows, strict=True)
-        if not question.type.is_text and row.score.gscore is not None
-    ]
-    if not scores:
+def maths_rates(means: QuestionMeans, rows: Sequence[Row]) -> MathsRates | None:
+    rows = [row for row in rows if row.marks and not means.questions[row.position].type.is_text]
+    if not rows:
         return None
+
+    def share(part: str) -> float:
+        return float(np.nanmean(means.of(rows, lambda row: row.mark().parts.get(part, 0.0))))
+
+    samples = Counter(row.position for row in rows)
+    right = Counter(row.position for row in rows if row.mark().parts.get("accuracy"))
     return MathsRates(
-        questions=len(scores),
-        equivalent=fmean(bool(score.equivalent) for score in scores),
-        exact=fmean(bool(score.exact) for score in scores),
-        followed_format=fmean(bool(score.followed_format) for score in scores),
-        reasons=dict(Counter(score.reason for score in scores if score.reason).most_common()),
+        questions=len(samples),
+        equivalent=share("equivalent"),
+        exact=share("exact"),
+        followed_format=share("followed_format"),
+        reasons=dict(Counter(filter(None, (row.mark().parts.get("reason") for row in rows))).most_common()),
+        pass_at_k=pass_at_k([(size, right[position]) for position, size in samples.items()]),
     )
+
+
+def pass_at_k(tallies: Sequence[tuple[int, int]]) -> dict[int, float]:
+    """From each question's samples and right answers, by the unbiased estimator of Chen et al. (2021)."""
+    fewest = min(size for size, _ in tallies)
+    if max(size for size, _ in tallies) == 1:
+        return {}
+    shown = (k for k in range(1, fewest + 1) if k <= 10 or k == fewest or k.bit_count() == 1)
+    return {k: fmean(1 - comb(size - right, k) / comb(size, k) for size, right in tallies) for k in shown}
 
 
 def lengths(questions: Sequence[Question], answered: Sequence[int | None]) -> Lengths | None:

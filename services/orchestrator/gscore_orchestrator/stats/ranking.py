@@ -1,36 +1,41 @@
-"""Ranks models, and says which neighbours cannot be told apart."""
+"""Ranks models by a score, and says which neighbours cannot be told apart."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from itertools import zip_longest
 from math import hypot
+from typing import NamedTuple
 
+from gscore_orchestrator.marksheet import GSCORE
 from gscore_orchestrator.stats.averaging import SIGNIFICANCE, Estimate
-from gscore_orchestrator.stats.model_summary import ModelSummary
+from gscore_orchestrator.stats.model_summary import ModelSummary, ScoreSummary
 
 _ROUNDED_PLACES = 12
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
+    """A model's line in a table."""
+
     name: str
     summary: ModelSummary
-    rank: int | None = None
-    """None for a model that is incomplete or has no score. Equal scores share a rank."""
-    tied_with_next: bool = False
+    by: str = GSCORE
+    """The score that the table is ordered by."""
+
+    @property
+    def score(self) -> ScoreSummary:
+        return self.summary.scores[self.by]
 
 
-def rank(
-    summaries: Mapping[str, ModelSummary], paired_p: Callable[[str, str], float] | None = None
-) -> list[Standing]:
-    """Best first, the unranked last. The summaries must share a signature.
+def ranked(
+    summaries: Mapping[str, ScoreSummary], paired_p: Callable[[str, str], float] | None = None
+) -> dict[str, ScoreSummary]:
+    """With their ranks, best first and the unranked last. The summaries must share a signature.
 
     `paired_p` tests two models question by question. Without it they are told apart by their
     intervals alone, which takes a wider gap.
     """
 
     def score(name: str) -> float:
-        return round(summaries[name].gscore or 0.0, _ROUNDED_PLACES)
+        return round(summaries[name].mean or 0.0, _ROUNDED_PLACES)
 
     def is_tie(upper: str, lower: str) -> bool:
         if paired_p:
@@ -38,18 +43,27 @@ def rank(
         return not _intervals_differ(summaries[upper], summaries[lower])
 
     order = sorted(summaries, key=lambda name: -score(name))
-    ranked = [name for name in order if summaries[name].is_ranked]
+    names = [name for name in order if summaries[name].complete and summaries[name].mean is not None]
     ranks: dict[float, int] = {}
-    standings = []
-    for place, (name, following) in enumerate(zip_longest(ranked, ranked[1:]), start=1):
+    placed = {}
+    for place, (name, following) in enumerate(zip_longest(names, names[1:]), start=1):
         tied = following is not None and is_tie(name, following)
-        standings.append(Standing(name, summaries[name], ranks.setdefault(score(name), place), tied))
-    return standings + [Standing(name, summaries[name]) for name in order if not summaries[name].is_ranked]
+        update = {"rank": ranks.setdefault(score(name), place), "tied_with_next": tied}
+        placed[name] = summaries[name].model_copy(update=update)
+    return placed | {name: summaries[name] for name in order if name not in placed}
+
+
+def standings(summaries: Mapping[str, ModelSummary], by: str = GSCORE) -> list[Standing]:
+    """In the order of a score whose ranks are filled in."""
+    lines = [Standing(name, summary, by) for name, summary in summaries.items()]
+    return sorted(
+        lines, key=lambda each: (each.score.rank is None, each.score.rank or -(each.score.mean or 0))
+    )
 
 
 def _intervals_differ(upper: Estimate, lower: Estimate) -> bool:
     """Margins add in quadrature, as independent errors do; mere overlap would be far too strict a test."""
-    if upper.gscore is None or lower.gscore is None or upper.interval is None or lower.interval is None:
+    if upper.mean is None or lower.mean is None or upper.interval is None or lower.interval is None:
         return False
-    margin = hypot(upper.gscore - upper.interval[0], lower.interval[1] - lower.gscore)
-    return upper.gscore - lower.gscore > margin
+    margin = hypot(upper.mean - upper.interval[0], lower.interval[1] - lower.mean)
+    return upper.mean - lower.mean > margin

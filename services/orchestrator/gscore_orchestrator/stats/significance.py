@@ -39,6 +39,14 @@ class DropTest:
     overall: float
     categories: Mapping[str, float]
 
+    @property
+    def least(self) -> float:
+        return min(self.overall, *self.categories.values())
+
+    def times(self, factor: float) -> "DropTest":
+        categories = {name: min(1, p * factor) for name, p in self.categories.items()}
+        return DropTest(min(1, self.overall * factor), categories)
+
 
 def changes(base: Floats, new: Floats) -> Floats:
     return np.where(np.abs(new - base) > NOISE, new - base, 0.0)

@@ -2,27 +2,31 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from pydantic import JsonValue
+from pydantic import JsonValue, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from gscore_orchestrator.cleaning import answered_text
-from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.marksheet import GSCORE, Marksheet
 from gscore_orchestrator.stats import breakdown
 from gscore_orchestrator.stats.agreement import Agreement, MarkedAnswer, agreement
-from gscore_orchestrator.stats.averaging import Record
-from gscore_orchestrator.stats.model_summary import ModelSummary, strata_of, summarise_models, values_of
-from gscore_orchestrator.stats.ranking import Standing, rank
+from gscore_orchestrator.stats.averaging import Figures
+from gscore_orchestrator.stats.model_summary import (
+    ModelSummary,
+    QuestionMeans,
+    ScoreSummary,
+    count_statuses,
+    summarise_score,
+)
+from gscore_orchestrator.stats.ranking import Standing, ranked, standings
 from gscore_orchestrator.stats.significance import sign_flip_test
 
 FORMAT = 1
 
-RunFacts = Mapping[str, Mapping[str, JsonValue]]
-"""By model: how its answers were obtained, such as tokens, latency and decoding settings."""
-
 
 class ModelEntry(ModelSummary):
-    rank: int | None = None
-    tied_with_next: bool = False
+    """In the file, Gscore's figures also stand beside `scores`, with `gscore` for `mean`."""
+
     text: breakdown.TextParts | None = None
     maths: breakdown.MathsRates | None = None
     length: breakdown.Lengths | None = None
@@ -33,10 +37,24 @@ class ModelEntry(ModelSummary):
         """`run` as a table shows it: flat, under dotted names."""
         return dict(_flattened(self.run))
 
+    @model_serializer(mode="wrap")
+    def _with_flat_gscore(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields: dict[str, Any] = serialise(self)
+        return _renamed(fields["scores"][GSCORE], "mean", GSCORE) | fields
 
-class Summary(Record):
+    @model_validator(mode="before")
+    @classmethod
+    def _from_flat_gscore(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return (
+            fields if "scores" in fields else {**fields, "scores": {GSCORE: _renamed(fields, GSCORE, "mean")}}
+        )
+
+
+class Summary(Figures):
     format: int = FORMAT
     signature: str
+    signatures: dict[str, str] = {}  # noqa: RUF012
+    """By score. `signature` is Gscore's."""
     device: str
     precision: str
     models: dict[str, ModelEntry]
@@ -45,60 +63,77 @@ class Summary(Record):
     files: dict[str, str] = {}  # noqa: RUF012
     """The digests of the files that were written with this summary."""
 
-    @property
-    def standings(self) -> list[Standing]:
-        return [Standing(name, each, each.rank, each.tied_with_next) for name, each in self.models.items()]
+    def standings(self, by: str = GSCORE) -> list[Standing]:
+        return standings(self.models, by)
 
     @property
     def has_scores(self) -> bool:
-        return any(model.gscore is not None for model in self.models.values())
+        return any(model.scores[GSCORE].mean is not None for model in self.models.values())
+
+    @property
+    def complete(self) -> bool:
+        return all(score.complete for model in self.models.values() for score in model.scores.values())
 
 
-def summarise(result: Result, run: RunFacts | None = None) -> Summary:
-    strata = strata_of(result)
-    text_strata = strata_of(result, text_only=True)
-
-    def paired_p(first: str, second: str) -> float:
-        scores = (values_of(result.rows[name]) for name in (first, second))
-        return sign_flip_test(strata, *scores).overall
-
+def summarise(sheet: Marksheet) -> Summary:
+    means = QuestionMeans(sheet.questions)
+    scores = {name: _summarise_score(sheet, means, name) for name in sheet.signatures}
     models = {}
     marked: list[MarkedAnswer] = []
-    for standing in rank(summarise_models(result), paired_p):
-        rows = result.rows[standing.name]
-        lengths, own_marked = _measure_answers(result, standing.name)
+    for model, own in scores[GSCORE].items():
+        rows = sheet.rows[model]
+        lengths, own_marked = _measure_answers(sheet, model)
         marked += own_marked
-        models[standing.name] = ModelEntry(
-            **dict(standing.summary) | {"empty": lengths.count(0)},
-            rank=standing.rank,
-            tied_with_next=standing.tied_with_next,
-            text=breakdown.text_parts(text_strata, rows),
-            maths=breakdown.maths_rates(result.questions, rows),
-            length=breakdown.lengths(result.questions, lengths),
-            run=dict((run or {}).get(standing.name, {})),
+        models[model] = ModelEntry(
+            complete=own.complete,
+            counts=count_statuses(rows),
+            empty=lengths.count(0),
+            scores={name: by_model[model] for name, by_model in scores.items()},
+            text=breakdown.text_parts(means, rows),
+            maths=breakdown.maths_rates(means, rows),
+            length=breakdown.lengths([sheet.questions[row.position] for row in rows], lengths),
+            run=dict(sheet.run.get(model, {})),
         )
     return Summary(
-        signature=result.signature,
-        device=result.device,
-        precision=result.precision,
+        signature=sheet.signatures[GSCORE],
+        signatures=dict(sheet.signatures),
+        device=sheet.device,
+        precision=sheet.precision,
         models=models,
-        human_agreement=agreement(marked),
+        human_agreement=agreement(marked, list(sheet.signatures)),
     )
 
 
-def _measure_answers(result: Result, model: str) -> tuple[list[int | None], list[MarkedAnswer]]:
+def _summarise_score(sheet: Marksheet, means: QuestionMeans, score: str) -> dict[str, ScoreSummary]:
+    def paired_p(first: str, second: str) -> float:
+        upper, lower = (means.of_score(sheet.rows[model], score) for model in (first, second))
+        return sign_flip_test(means.strata(upper), upper, lower).overall
+
+    return ranked(
+        {model: summarise_score(means, rows, score) for model, rows in sheet.rows.items()}, paired_p
+    )
+
+
+def _measure_answers(sheet: Marksheet, model: str) -> tuple[list[int | None], list[MarkedAnswer]]:
     lengths: list[int | None] = []
     marked = []
-    for question, row in zip(result.questions, result.rows[model], strict=True):
-        answer = result.answers.get(model, question.key)
+    for row in sheet.rows[model]:
+        answer = sheet.answer(model, row)
         if answer is None or not row.status.is_answered:
             lengths.append(None)
             continue
-        length = len(answered_text(answer.text, question))
+        length = len(answered_text(answer.text, sheet.questions[row.position]))
         lengths.append(length)
-        if answer.human_score is not None and row.score.gscore is not None:
-            marked.append(MarkedAnswer(model, row.score, length, answer.human_score))
+        if answer.human_score is not None and row.marks:
+            marked.append(MarkedAnswer(model, row.marks, length, answer.human_score))
     return lengths, marked
+
+
+def _renamed(estimate: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
+    fields = {new if name == old else name: value for name, value in estimate.items()}
+    for group in fields.keys() & {"categories", "subjects", "tags"}:
+        fields[group] = {name: _renamed(each, old, new) for name, each in fields[group].items()}
+    return fields
 
 
 def _flattened(facts: Mapping[str, JsonValue], prefix: str = "") -> Iterator[tuple[str, str | float | bool]]:

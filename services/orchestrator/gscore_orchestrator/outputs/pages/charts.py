@@ -31,7 +31,7 @@ def axis(top: float) -> Markup:
 
 def interval_bar(estimate: Estimate, top: float, series: int = 0) -> Markup:
     """A bar from 0 to the score, with a whisker over its interval."""
-    shapes = [_rect(0, 1, "track"), _rect(0, (estimate.gscore or 0.0) / top, series_class(series))]
+    shapes = [_rect(0, 1, "track"), _rect(0, (estimate.mean or 0.0) / top, series_class(series))]
     if estimate.interval:
         low, high = (_share(bound / top) for bound in estimate.interval)
         line = Markup('<line class="whisker" x1="{}" x2="{}" y1="{}" y2="{}"/>')
@@ -65,7 +65,7 @@ def shade(score: float, lowest: float, highest: float) -> str:
 
 def history(points: Sequence[tuple[str, Estimate]]) -> Markup:
     """Scores in order of time, evenly spaced, with their intervals. Each has a label, such as its date."""
-    scored = [(label, each.gscore, _bounds(each)) for label, each in points if each.gscore is not None]
+    scored = [(label, each.mean, _bounds(each)) for label, each in points if each.mean is not None]
     if not scored:
         return Markup()
     bottom = min(9, floor(min(low for _, _, (low, _) in scored) * 10))
@@ -93,7 +93,7 @@ def history(points: Sequence[tuple[str, Estimate]]) -> Markup:
 
 
 def _bounds(estimate: Estimate) -> tuple[float, float]:
-    return estimate.interval or (estimate.gscore or 0.0, estimate.gscore or 0.0)
+    return estimate.interval or (estimate.mean or 0.0, estimate.mean or 0.0)
 
 
 def _share(share: float) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import StrEnum
 from typing import Protocol, TypeVar
 
@@ -14,7 +13,7 @@ from gscore.limits import check_batch
 from gscore.records import Item, Scores
 from gscore.v1 import scoring_pb2 as pb
 from gscore_orchestrator.records import QuestionType
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.api.scoring_queue import ScoringQueue
 
 ITEMS = Counter("gscore_scoring_items", "Items scored for API callers.", ["outcome"])
@@ -33,14 +32,14 @@ class Options(Protocol):
 
 
 class ScoringApi:
-    def __init__(self, scorer: ServiceScorer, admission: ScoringQueue) -> None:
-        self._scorer = scorer
+    def __init__(self, panel: Panel, admission: ScoringQueue) -> None:
+        self._panel = panel
         self.admission = admission
 
     async def info(self, request: pb.ScoringServiceInfoRequest) -> pb.ScoringServiceInfoResponse:
-        info = await self._scorer_for(request).info(request.types or QuestionType)
+        info = await self._panel_for(request).info(request.types or QuestionType)
         return pb.ScoringServiceInfoResponse(
-            signature=info.signature, device=info.device, precision=info.precision
+            signature=info.signature, device=info.device, precision=info.precision, signatures=info.signatures
         )
 
     async def score(
@@ -55,20 +54,19 @@ class ScoringApi:
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
         # A cached text is scored faster, so no caller shares a cache with a question set or another caller.
         scope = f"caller:{current_caller.get().id}"
-        scorer = replace(self._scorer_for(options), deadline=deadline, cache_scope=scope)
+        panel = self._panel_for(options).with_options(deadline=deadline, cache_scope=scope)
         with self.admission.holding(items, has_waited=has_waited):
-            scores = await scorer.score(items)
+            scores = await panel.score(items)
         for score in scores:
             ITEMS.labels("invalid" if score.error else "scored").inc()
         return scores
 
-    def _scorer_for(self, options: Options) -> ServiceScorer:
-        return replace(
-            self._scorer,
+    def _panel_for(self, options: Options) -> Panel:
+        return self._panel.with_options(
             window_aggregation=_chosen(
-                "window_aggregation", options.window_aggregation, self._scorer.window_aggregation
+                "window_aggregation", options.window_aggregation, self._panel.options.window_aggregation
             ),
-            math_match=_chosen("math_match", options.math_match, self._scorer.math_match),
+            math_match=_chosen("math_match", options.math_match, self._panel.options.math_match),
         )
 
 

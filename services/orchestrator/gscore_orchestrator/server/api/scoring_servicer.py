@@ -34,7 +34,9 @@ class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
     ) -> pb.ScoringServiceScoreResponse:
         scores = await self._score(request, context)
         return pb.ScoringServiceScoreResponse(
-            signature=scores.signature, scores=[score.to_proto() for score in scores]
+            signature=scores.signature,
+            signatures=scores.signatures,
+            scores=[score.to_proto() for score in scores],
         )
 
     async def ScoreStream(
@@ -46,7 +48,9 @@ class ScoringServicer(scoring_pb2_grpc.ScoringServiceServicer):
                 async for scores in batches:
                     seen = signature.merge(seen, scores.signature)
                     yield pb.ScoringServiceScoreStreamResponse(
-                        signature=scores.signature, scores=[score.to_proto() for score in scores]
+                        signature=scores.signature,
+                        signatures=scores.signatures,
+                        scores=[score.to_proto() for score in scores],
                     )
 
     async def _score_ahead(

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from gscore.serving import Endpoint, listening
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.api.evaluation_servicer import evaluation_service
 from gscore_orchestrator.server.api.http.app import http_app
 from gscore_orchestrator.server.api.http.listener import bind, serving_http
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def serving_orchestrator(
-    scorer: ServiceScorer,
+    panel: Panel,
     endpoint: Endpoint,
     settings: ServeSettings,
     load_scorers: Callable[[], Awaitable[object]],
@@ -31,10 +31,10 @@ async def serving_orchestrator(
         listener = stack.enter_context(
             bind(endpoint, DEFAULT_HTTP_PORT if settings.http_port is None else settings.http_port)
         )
-        evaluations = await stack.enter_async_context(open_evaluations(scorer, EvaluationSettings.load()))
+        evaluations = await stack.enter_async_context(open_evaluations(panel, EvaluationSettings.load()))
         await load_scorers()
 
-        scoring = ScoringApi(scorer, ScoringQueue(settings.max_chars_in_flight))
+        scoring = ScoringApi(panel, ScoringQueue(settings.max_chars_in_flight))
         app = http_app(scoring, evaluations, endpoint, listed(settings.allowed_hosts))
         http = await stack.enter_async_context(serving_http(app, listener, endpoint))
         services = [scoring_service(scoring), evaluation_service(evaluations)]

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from gscore.auth import Caller
 from gscore.errors import ConflictError, InvalidInputError
 from gscore.v1 import evaluation_pb2 as pb
-from gscore_orchestrator.scores.marking import describe_scorer
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.marking import describe_marking
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.sets.disclosure import View
 from gscore_orchestrator.server.sets.registry import stored_questions
 from gscore_orchestrator.server.storage.rows import (
@@ -28,14 +28,14 @@ from gscore_orchestrator.store.database import Store
 @dataclass(frozen=True)
 class Rescoring:
     store: Store
-    scorer: ServiceScorer
+    panel: Panel
     on_accepted: Callable[[], None]
 
     async def start(self, caller: Caller, request: pb.RescoreRequest) -> pb.RescoreResponse:
         """Harmless to repeat: it skips what is being rescored or has the present signature."""
         caller.require_admin()
         stored_set, chosen = await self.store.read(lambda connection: _chosen(connection, request))
-        present = await describe_scorer(self.scorer, await stored_questions(self.store, stored_set.id))
+        present = await describe_marking(self.panel, await stored_questions(self.store, stored_set.id))
 
         def accept(connection: sa.Connection) -> list[StoredEvaluation]:
             set_named(connection, stored_set.name, lock=True)
@@ -66,8 +66,8 @@ class Rescoring:
             total=first.total,
             retry_key=None,
             fingerprint="",
-            window_aggregation=self.scorer.window_aggregation,
-            math_match=self.scorer.math_match,
+            window_aggregation=self.panel.options.window_aggregation,
+            math_match=self.panel.options.math_match,
         )
 
 

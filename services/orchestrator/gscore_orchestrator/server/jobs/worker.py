@@ -13,15 +13,15 @@ from gscore.calls import first_of, retrying
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
 from gscore.signature import SignatureChangedError
 from gscore_orchestrator.files.submission import write_submissions
-from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.library import Result
+from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.outputs import lines
-from gscore_orchestrator.outputs.folder import write_result
-from gscore_orchestrator.outputs.stored import read_result, read_texts
+from gscore_orchestrator.outputs.stored import read_result
 from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.run import execute_run
-from gscore_orchestrator.scores.marking import describe_scorer, evaluate
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.marking import describe_marking, mark_answers
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.jobs.lease import Lease
 from gscore_orchestrator.server.leaderboard.summaries import from_summary
 from gscore_orchestrator.server.sets.attempts import count_attempts
@@ -40,7 +40,6 @@ from gscore_orchestrator.server.storage.tables import model_scores
 from gscore_orchestrator.server.uploads import scratch_folder
 from gscore_orchestrator.settings import MathMatch, WindowAggregation
 from gscore_orchestrator.sheet import AnswerSheet
-from gscore_orchestrator.stats.summary import RunFacts
 from gscore_orchestrator.store.database import Store
 
 logger = logging.getLogger(__name__)
@@ -51,14 +50,11 @@ _ATTEMPTS = 3
 _OUTAGE_SECONDS = 600
 
 
-async def perform(
-    store: Store, scorer: ServiceScorer, settings: EvaluationSettings, evaluation_id: str
-) -> None:
+async def perform(store: Store, panel: Panel, settings: EvaluationSettings, evaluation_id: str) -> None:
     """Returns once the evaluation has finished, whoever finished it and however it ended."""
     logs.adopt_request_id(evaluation_id)
     stored, stored_set = await store.read(lambda connection: evaluation_with_set(connection, evaluation_id))
-    scorer = replace(
-        scorer,
+    panel = panel.with_options(
         window_aggregation=WindowAggregation(stored.window_aggregation),
         math_match=MathMatch(stored.math_match),
         cache_scope=stored_set.cache_scope,
@@ -67,7 +63,7 @@ async def perform(
     try:
         while await lease.acquire():
             logger.info("evaluation started", extra=logs.fields(kind=stored.kind))
-            await first_of(_Job(store, scorer, settings, stored, lease).run(), lease.keep())
+            await first_of(_Job(store, panel, settings, stored, lease).run(), lease.keep())
     finally:
         await lease.release()
 
@@ -75,7 +71,7 @@ async def perform(
 @dataclass(frozen=True)
 class _Job:
     store: Store
-    scorer: ServiceScorer
+    panel: Panel
     settings: EvaluationSettings
     stored: StoredEvaluation
     lease: Lease
@@ -107,7 +103,7 @@ class _Job:
                 lambda: stored_questions(self.store, self.stored.set_id), _PASSING_TROUBLES, _OUTAGE_SECONDS
             )
             await retrying(
-                lambda: describe_scorer(self.scorer, questions), _PASSING_TROUBLES, _OUTAGE_SECONDS
+                lambda: describe_marking(self.panel, questions), _PASSING_TROUBLES, _OUTAGE_SECONDS
             )
             work = self._run_models if self.stored.kind == Kind.RUN else self._score_submission
             await (self._rescore if self.stored.rescored_from else work)(questions, scratch)
@@ -121,19 +117,16 @@ class _Job:
         )
         for name in (lines.SUMMARY, lines.SCORES, lines.TEXTS):
             await result_folder(first.set_id, first.id).copy(self.store, name, scratch)
-        earlier = await asyncio.to_thread(read_result, scratch)
-        usage = {model: entry.run for model, entry in earlier.summary.models.items()}
-        with AnswerSheet(first.models) as answers:
-            await asyncio.to_thread(read_texts, earlier, {model: model for model in first.models}, answers)
-            result = await evaluate(self.scorer, questions, answers, self._advance)
-            await self._conclude(result, scratch / "result", usage, first.error)
+        earlier, _ = await asyncio.to_thread(read_result, scratch)
+        sheet = await mark_answers(self.panel, questions, earlier.answers, self._advance)
+        await self._conclude(replace(sheet, run=earlier.run), scratch / "result", first.error)
 
     async def _score_submission(self, questions: Sequence[Question], scratch: Path) -> None:
         folder = input_folder(self.stored.set_id, self.stored.id)
         file = await folder.copy(self.store, checked_files.ANSWERS, scratch)
         with AnswerSheet(self.stored.models) as answers:
             await asyncio.to_thread(checked_files.load_answers, file, questions, answers)
-            result = await evaluate(self.scorer, questions, answers, self._advance)
+            result = await mark_answers(self.panel, questions, answers, self._advance)
             await self._conclude(result, scratch / "result")
 
     async def _run_models(self, questions: Sequence[Question], scratch: Path) -> None:
@@ -145,25 +138,24 @@ class _Job:
 
         models = self.settings.models(self.stored.models)
         outcome = await execute_run(
-            self.store, self.stored.id, questions, models, self.scorer, on_progress=advance
+            self.store, self.stored.id, questions, models, self.panel, on_progress=advance
         )
-        with outcome.result.answers:
-            problems = "\n".join(f"{model}: {problem}" for model, problem in outcome.problems.items())
-            await self._conclude(outcome.result, scratch / "result", outcome.usage, problems)
+        problems = "\n".join(f"{model}: {problem}" for model, problem in outcome.problems.items())
+        await self._conclude(outcome.sheet, scratch / "result", problems)
 
-    async def _conclude(
-        self, result: Result, out: Path, usage: RunFacts | None = None, problems: str = ""
-    ) -> None:
-        summary = await asyncio.to_thread(write_result, result, out, self.settings.report_language, usage)
+    async def _conclude(self, sheet: Marksheet, out: Path, problems: str = "") -> None:
+        result = await asyncio.to_thread(Result.of, sheet)
+        await asyncio.to_thread(result.save, out, self.settings.report_language)
+        summary = result.figures
         described = {model: from_summary(model, each) for model, each in summary.models.items()}
         if self.stored.kind == Kind.RUN:
-            await asyncio.to_thread(write_submissions, out, result.questions, result.answers)
+            await asyncio.to_thread(write_submissions, out, sheet.questions, sheet.answers)
         else:
             for scores in described.values():
-                await asyncio.to_thread(count_attempts, result, scores)
+                await asyncio.to_thread(count_attempts, sheet, scores)
 
         def save(connection: sa.Connection) -> None:
-            ended = {"signature": result.signature, "done": self.stored.total}
+            ended = {"signature": summary.signature, "done": self.stored.total}
             if not finish(connection, self.lease.held, State.DONE, problems, **ended):
                 return
             for model, scores in described.items():

@@ -8,11 +8,12 @@ import sqlalchemy as sa
 from gscore.auth import Caller
 from gscore.errors import NotFoundError
 from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.marksheet import GSCORE
 from gscore_orchestrator.server.leaderboard.summaries import to_summary
 from gscore_orchestrator.server.sets.disclosure import View, described_set, timestamp
 from gscore_orchestrator.server.storage.rows import Kind, State, set_named
 from gscore_orchestrator.server.storage.tables import evaluations, model_scores
-from gscore_orchestrator.stats.ranking import rank
+from gscore_orchestrator.stats.ranking import ranked
 from gscore_orchestrator.store.database import Store
 
 _LONGEST_HISTORY = 500
@@ -122,7 +123,8 @@ class _Board:
 
 
 def _ranked(standings: Sequence[pb.Standing]) -> Iterator[pb.Standing]:
-    for place in rank({str(index): to_summary(each.scores) for index, each in enumerate(standings)}):
-        standing = standings[int(place.name)]
+    summaries = {str(index): to_summary(each.scores).scores[GSCORE] for index, each in enumerate(standings)}
+    for name, place in ranked(summaries).items():
+        standing = standings[int(name)]
         standing.rank, standing.tied_with_next = place.rank or 0, place.tied_with_next
         yield standing

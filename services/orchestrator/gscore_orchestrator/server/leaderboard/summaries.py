@@ -1,49 +1,55 @@
 """A model's summary as the API sends it, and back."""
 
 from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.marksheet import GSCORE
 from gscore_orchestrator.records import Status
 from gscore_orchestrator.stats.averaging import Estimate
-from gscore_orchestrator.stats.model_summary import ModelSummary, SubjectEstimate
-from gscore_orchestrator.stats.ranking import Standing, rank
+from gscore_orchestrator.stats.model_summary import ModelSummary, ScoreSummary, SubjectEstimate
+from gscore_orchestrator.stats.ranking import Standing, ranked
 
 
 def from_summary(model: str, summary: ModelSummary) -> pb.ModelScores:
+    gscore = summary.scores[GSCORE]
     return pb.ModelScores(
         model=model,
         complete=summary.complete,
         empty=summary.empty,
         counts={status.value: count for status, count in summary.counts.items()},
-        overall=_group(summary),
-        categories=(_group(each, name) for name, each in summary.categories.items()),
-        subjects=(_group(each, name, each.category) for name, each in summary.subjects.items()),
+        overall=_group(gscore),
+        categories=(_group(each, name) for name, each in gscore.categories.items()),
+        subjects=(_group(each, name, each.category) for name, each in gscore.subjects.items()),
     )
 
 
-def to_summary(scores: pb.ModelScores) -> ModelSummary:
-    return ModelSummary(
+def to_summary(scores: pb.ModelScores, rank: int | None = None, tied_with_next: bool = False) -> ModelSummary:
+    gscore = ScoreSummary(
         **dict(_estimate(scores.overall)),
         complete=scores.complete,
-        empty=scores.empty,
-        counts={status: scores.counts.get(status, 0) for status in Status},
+        rank=rank or None,
+        tied_with_next=tied_with_next,
         categories={each.name: _estimate(each) for each in scores.categories},
         subjects={
             each.name: SubjectEstimate(**dict(_estimate(each)), category=each.category)
             for each in scores.subjects
         },
     )
+    counts = {status: scores.counts.get(status, 0) for status in Status}
+    return ModelSummary(complete=scores.complete, empty=scores.empty, counts=counts, scores={GSCORE: gscore})
 
 
 def evaluation_standings(evaluation: pb.Evaluation) -> list[Standing]:
-    return rank({scores.model: to_summary(scores) for scores in evaluation.scores})
+    models = {scores.model: scores for scores in evaluation.scores}
+    places = ranked({name: to_summary(scores).scores[GSCORE] for name, scores in models.items()})
+    return [
+        Standing(name, to_summary(models[name], each.rank, each.tied_with_next))
+        for name, each in places.items()
+    ]
 
 
 def leaderboard_standings(board: pb.GetLeaderboardResponse) -> list[Standing]:
     return [
         Standing(
-            label(each.submitter, each.scores.model),
-            to_summary(each.scores),
-            each.rank or None,
-            each.tied_with_next,
+            label(each.submitter, each.scores.model), to_summary(each.scores, each.rank, each.tied_with_next)
         )
         for each in board.standings
     ]
@@ -57,7 +63,7 @@ def label(submitter: str, model: str) -> str:
 def _group(estimate: Estimate, name: str = "", category: str = "") -> pb.GroupScore:
     low, high = estimate.interval or (None, None)
     return pb.GroupScore(
-        name=name, category=category, questions=estimate.questions, gscore=estimate.gscore, low=low, high=high
+        name=name, category=category, questions=estimate.questions, gscore=estimate.mean, low=low, high=high
     )
 
 
@@ -66,4 +72,4 @@ def _estimate(group: pb.GroupScore) -> Estimate:
     if not group.HasField("gscore"):
         return Estimate()
     interval = (group.low, group.high) if group.HasField("low") else None
-    return Estimate(gscore=group.gscore, interval=interval, questions=group.questions)
+    return Estimate(mean=group.gscore, interval=interval, questions=group.questions)

@@ -2,13 +2,12 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from gscore.records import Score
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.cleaning import answered_text
-from gscore_orchestrator.marksheet import Result
+from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.records import Question, QuestionType
 
 # Below this chrF, a text shares next to nothing with its reference. Above the other, it is plainly meant.
@@ -19,33 +18,33 @@ _FILLER_SHARE = 0.25
 
 class _Given(NamedTuple):
     question: Question
-    score: Score
+    parts: Mapping[str, Any]
     text_digest: bytes
 
     @property
     def is_right(self) -> bool:
-        return (self.score.chrf or 0) >= _CLOSE if self.question.type.is_text else bool(self.score.accuracy)
+        return bool(self.parts["chrf"] >= _CLOSE if self.question.type.is_text else self.parts["accuracy"])
 
     @property
     def is_unrelated(self) -> bool:
         if self.question.type.is_text:
-            return (self.score.chrf or 0) < _UNRELATED
+            return bool(self.parts["chrf"] < _UNRELATED)
         is_value = str.isalnum if self.question.type is QuestionType.SOLVE else str.isnumeric
-        return not any(map(is_value, self.score.extracted or ""))
+        return not any(map(is_value, self.parts["extracted"]))
 
 
-def count_attempts(result: Result, scores: pb.ModelScores) -> None:
+def count_attempts(sheet: Marksheet, scores: pb.ModelScores) -> None:
     """Fills in each group's `attempts`, and marks a breakdown that would list single questions."""
     given = []
-    for question, row in zip(result.questions, result.rows[scores.model], strict=True):
-        answer = result.answers.get(scores.model, question.key)
+    for row in sheet.rows[scores.model]:
+        question, answer = sheet.questions[row.position], sheet.answer(scores.model, row)
         if (
             answer
             and row.status.is_answered
             and question.has_reference
             and (text := answered_text(answer.text, question))
         ):
-            given.append(_Given(question, row.score, hashlib.sha256(text.encode()).digest()))
+            given.append(_Given(question, row.mark().parts, hashlib.sha256(text.encode()).digest()))
     # The same answer to everything singles no question out.
     is_uniform = len({each.text_digest for each in given}) == 1
     attempts = given if is_uniform else _without_padding(given)

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -18,7 +18,7 @@ from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.records import Question, questions_hash
 from gscore_orchestrator.scores.marking import check_references
-from gscore_orchestrator.scores.scorer import ServiceScorer
+from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.sets.disclosure import (
     FEWEST_QUESTIONS,
     View,
@@ -40,10 +40,10 @@ _AS_REGISTERED = "registered"
 
 
 class QuestionSets:
-    def __init__(self, store: Store, scorer: ServiceScorer, uploads: Uploads, daily_submissions: int) -> None:
+    def __init__(self, store: Store, panel: Panel, uploads: Uploads, daily_submissions: int) -> None:
         self._daily_submissions = daily_submissions
         self._store = store
-        self._scorer = scorer
+        self._panel = panel
         self._uploads = uploads
 
     async def register(
@@ -54,9 +54,9 @@ class QuestionSets:
             raise InvalidInputError("a set's name is up to 64 letters, digits, dots, hyphens and underscores")
         problems = Problems()
         questions = await self._uploads.read(lambda: read_questions([file], problems))
-        scorer = replace(self._scorer, cache_scope="registering")
+        panel = self._panel.with_options(cache_scope="registering")
         questions = await check_references(
-            scorer, questions, problems, skip_unusable=request.skip_unusable_references
+            panel, questions, problems, skip_unusable=request.skip_unusable_references
         )
         problems.raise_if_any()
         new = await self._uploads.read(lambda: _prepare(request, file, questions))

@@ -70,7 +70,11 @@ def _leaderboard_routes(router: APIRouter, api: EvaluationApi) -> None:
             signature=found.signature,
             entries=entries,
             # The zeros of an incomplete result say nothing about the model.
-            points=[(moment(each.created_at), summary) for each, summary in entries if summary.complete],
+            points=[
+                (moment(each.created_at), summary.scores["gscore"])
+                for each, summary in entries
+                if summary.complete
+            ],
         )
 
 

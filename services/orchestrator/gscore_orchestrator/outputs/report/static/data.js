@@ -16,7 +16,7 @@ async function unpack(element) {
 const index = await unpack(document.getElementById("index"));
 const questions = index.questions.map(([category, subject, type, id], position) => ({
   category, subject, type, id, position,
-  scores: index.scores.map((scores) => scores[position]),
+  scores: index.scores.gscore.map((scores) => scores[position]),
   outcomes: index.outcomes.map((outcomes) => outcomes[position]),
 }));
 

@@ -41,8 +41,8 @@ function passes(question, shown) {
 }
 
 function mentions(question, texts, shown, wanted) {
-  const answers = shown.flatMap((model) => [texts.answers[model].text, texts.answers[model].raw]);
-  return [question.id, texts.text, texts.reference, texts.final_answer, ...answers].some((text) => text && wanted.test(text));
+  const answers = shown.flatMap((model) => texts.answers[model].flatMap(({ text, raw }) => [text, raw]));
+  return [question.id, texts.text, ...texts.references, texts.final_answer, ...answers].some((text) => text && wanted.test(text));
 }
 
 async function update(only) {

@@ -28,16 +28,16 @@ function questionRow(question, texts, shownModels) {
   const label = element("span", "label", element("small", "", ...key), element("span", "", texts.text.slice(0, SNIPPET_CHARS)));
   const row = element("details", "question", element("summary", "", label, element("span", "scores", ...scores)));
   row.addEventListener("toggle", () => {
-    const answers = shownModels.map((model) => answerCard(question, texts, model));
+    const answers = shownModels.flatMap((model) => texts.answers[model].map((each) => answerCard(question, texts, model, each)));
     row.append(element("div", "body", texts.text && element("div", "text asked", texts.text), ...answers));
   }, { once: true });
   return row;
 }
 
-function answerCard(question, texts, model) {
-  const answer = texts.answers[model];
+function answerCard(question, texts, model, answer) {
+  const best = texts.references[(answer.best_reference ?? 1) - 1];
   const text = answer.text ?? "";
-  const chips = question.outcomes[model]
+  const chips = answer.outcomes
     .filter((outcome) => outcome !== "scored")
     .map((outcome) => element("span", `chip ${TONES[outcome] ?? ""}`, outcomeName(outcome)));
   const measures = MEASURES
@@ -45,13 +45,13 @@ function answerCard(question, texts, model) {
     .map((name) => element("span", "", `${t(name)} ${points(answer[name], 1)}`));
   if ("human_score" in answer) measures.push(element("span", "", `${t("human_score")} ${+answer.human_score.toFixed(2)}`));
 
-  const reference = side(t("reference"), texts.reference, text, texts.asked && t("asked", { count: texts.asked }));
-  const answered = side(t("answer"), text, texts.reference, text && t("characters", { count: [...text].length }));
+  const reference = side(t("reference"), best, text, texts.asked && t("asked", { count: texts.asked }));
+  const answered = side(t("answer"), text, best, text && t("characters", { count: [...text].length }));
   if (isMaths(question) && texts.final_answer) reference.append(finalAnswer(texts.final_answer));
   if ("reason" in answer) answered.append(finalAnswer(answer.extracted, answer));
   if ("raw" in answer) answered.append(element("details", "raw", element("summary", "", t("raw")), element("div", "text", answer.raw)));
 
-  const score = element("b", "", points(question.scores[model]));
+  const score = element("b", "", points(answer.gscore ?? null));
   const heading = element("header", "", modelName(model), score, ...chips, element("span", "measures", ...measures));
   return element("article", "answer", heading, element("div", "sides", reference, answered));
 }

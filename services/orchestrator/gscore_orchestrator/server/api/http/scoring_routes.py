@@ -27,7 +27,11 @@ def scoring_routes(api: ScoringApi) -> APIRouter:
         items, refused, options = _parsed(await read_json(request))
         scores = await first_of(api.score(items, options), _disconnection(request))
         in_order = (refused.get(index, each).to_proto() for index, each in enumerate(scores))
-        return reply(pb.ScoringServiceScoreResponse(signature=scores.signature, scores=in_order))
+        return reply(
+            pb.ScoringServiceScoreResponse(
+                signature=scores.signature, signatures=scores.signatures, scores=in_order
+            )
+        )
 
     @router.get(
         "/info", openapi_extra=documented(pb.ScoringServiceInfoResponse, query=pb.ScoringServiceInfoRequest)

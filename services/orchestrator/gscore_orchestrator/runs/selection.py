@@ -11,13 +11,15 @@ from gscore_orchestrator.problems import quoted
 from gscore_orchestrator.records import Question
 
 _MOST_LISTED = 10
+_ENDPOINT = ("base_url", "provider", "api_key_env")
 
 
 def select_models(
-    config: Path | None, names: Sequence[str], endpoint: Mapping[str, object], overrides: Mapping[str, object]
+    config: Path | None, names: Sequence[str], settings: Mapping[str, object]
 ) -> list[ModelConfig]:
-    """The mappings hold fields of ModelConfig, with None for an option that was not given."""
-    endpoint, overrides = _given(endpoint), _given(overrides)
+    """`settings` are fields of ModelConfig, with None for an option that was not given."""
+    overrides = {name: value for name, value in settings.items() if value is not None}
+    endpoint = {name: overrides.pop(name) for name in _ENDPOINT if name in overrides}
     names = list(dict.fromkeys(names))
     if config is None:
         if not names or not endpoint.keys() & {"base_url", "provider"}:
@@ -42,16 +44,14 @@ def select_models(
 def select_questions(
     questions: Sequence[Question], subjects: Sequence[str], limit: int | None
 ) -> list[Question]:
+    if limit is not None and limit < 1:
+        raise InvalidInputError("limit must be at least 1")
     known = dict.fromkeys(question.subject for question in questions)
     wanted = [group_name(subject.strip()) for subject in subjects]
     for subject in wanted:
         if subject not in known:
             raise _unknown("no question has the subject", subject, list(known))
     return [question for question in questions if not wanted or question.subject in wanted][:limit]
-
-
-def _given(options: Mapping[str, object]) -> dict[str, object]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _unknown(what: str, name: str, known: list[str]) -> InvalidInputError:

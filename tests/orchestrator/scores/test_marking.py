@@ -6,8 +6,9 @@ import pytest
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.problems import Problems
 from gscore_orchestrator.records import Answer, Question, QuestionType, Status, questions_hash
-from gscore_orchestrator.scores.marking import Evaluation, check_references, evaluate
+from gscore_orchestrator.scores.marking import Marking, check_references, mark_answers
 from gscore_orchestrator.sheet import AnswerSheet
+from gscore_orchestrator.stats.summary import summarise
 
 
 def sums(count):
@@ -34,9 +35,9 @@ async def test_statuses(scorer, given, with_reference, without):
     with AnswerSheet(["m"]) as sheet:
         for question in questions if given else ():
             sheet.put("m", question.key, Answer(question.id, given))
-        result = await evaluate(scorer, questions, sheet)
-    assert [(row.status, row.score.gscore) for row in result.rows["m"]] == [with_reference, without]
-    assert result.complete is (given not in (None, Status.FAILED))
+        result = await mark_answers(scorer, questions, sheet)
+        assert summarise(result).complete is (given not in (None, Status.FAILED))
+    assert [(row.status, row.mark().value) for row in result.rows["m"]] == [with_reference, without]
 
 
 async def test_answers_that_arrive_out_of_order_land_on_their_rows(scorer):
@@ -44,19 +45,22 @@ async def test_answers_that_arrive_out_of_order_land_on_their_rows(scorer):
     progress = []
     with AnswerSheet(["even", "odd"]) as sheet:
         sheet.put("even", questions[0].key, Answer("0"))
-        evaluation = Evaluation(scorer, questions, sheet, progress.append)
-        running = asyncio.create_task(evaluation.run())
-        evaluation.add("odd", questions[0], Answer("1"))
+        marking = Marking(scorer, questions, sheet, progress.append)
+        running = asyncio.create_task(marking.run())
+        marking.add("odd", questions[0], Answer("1"))
         for number in range(299, 0, -1):
-            evaluation.add("even", questions[number], Answer(str(number & ~1)))
-            evaluation.add("odd", questions[number], Answer(str(number | 1)))
+            marking.add("even", questions[number], Answer(str(number & ~1)))
+            marking.add("odd", questions[number], Answer(str(number | 1)))
             await asyncio.sleep(0)
-        evaluation.close()
+        marking.close()
         result = await running
-    assert [row.score.gscore for row in result.rows["even"]] == [1, 0] * 150
-    assert [row.score.gscore for row in result.rows["odd"]] == [0, 1] * 150
+    assert [row.mark().value for row in result.rows["even"]] == [1, 0] * 150
+    assert [row.mark().value for row in result.rows["odd"]] == [0, 1] * 150
     assert len(progress) == 600
-    assert result.signature == f"gscore:2|match:equivalent|judge:2|questions:{questions_hash(questions)}"
+    assert (
+        result.signatures["gscore"]
+        == f"gscore:2|match:equivalent|judge:2|questions:{questions_hash(questions)}"
+    )
 
 
 async def test_a_reference_without_a_final_answer_is_named_by_row(scorer):

@@ -4,7 +4,7 @@ import pytest
 
 from gscore import Item, UnavailableError, signature
 from gscore.limits import MAX_TEXT_CHARS
-from gscore_orchestrator.cli.scorers import open_service_scorer
+from gscore_orchestrator.library.panels import open_panel
 from gscore_orchestrator.settings import MathMatch, ScoringSettings, WindowAggregation
 from tests.support.processes import serving
 
@@ -55,7 +55,7 @@ async def test_part_marks_for_steps(scorer):
 
 async def test_both_matches_are_kept_and_one_counts(scorer):
     (lenient,) = await scorer.score([SUM])
-    (strict,) = await replace(scorer, math_match=MathMatch.EXACT).score([SUM])
+    (strict,) = await scorer.with_options(math_match=MathMatch.EXACT).score([SUM])
     assert (lenient.gscore, lenient.accuracy, lenient.exact, lenient.equivalent) == (1, 1, False, True)
     assert (strict.gscore, strict.accuracy, strict.exact, strict.equivalent) == (0, 0, False, True)
 
@@ -88,7 +88,7 @@ async def test_signature_names_what_decided_the_scores(scorer):
     ]
     assert (await scorer.info(["term", "solve"])).signature == both.signature
     assert (await scorer.score([SUM])).signature == (await scorer.info(["arithmetic"])).signature
-    other = replace(scorer, window_aggregation=WindowAggregation.CONCAT, math_match=MathMatch.EXACT)
+    other = scorer.with_options(window_aggregation=WindowAggregation.CONCAT, math_match=MathMatch.EXACT)
     assert "aggregation:concat|match:exact" in (await other.score([TEXT, SUM])).signature
 
 
@@ -100,7 +100,7 @@ async def test_a_stopped_service_fails_only_the_calls_that_need_it(metric_servic
         ngram_address=metric_services["GSCORE_NGRAM_ADDRESS"],
         mathparse_address=metric_services["GSCORE_MATHPARSE_ADDRESS"],
     )
-    async with open_service_scorer(settings) as scorer:
+    async with open_panel(settings) as scorer:
         with pytest.raises(UnavailableError, match="the embedding service"):
             await scorer.score([TEXT, SUM])
         assert (await scorer.score([PENCILS]))[0].gscore > 0

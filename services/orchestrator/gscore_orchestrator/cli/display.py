@@ -1,0 +1,64 @@
+"""What `score` and `run` show while they work, and when they end."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+
+from gscore_orchestrator.cli.run_display import RunDisplay
+from gscore_orchestrator.cli.tables import print_line, print_standings
+from gscore_orchestrator.cli.terminal import ExitCode, messages, say
+from gscore_orchestrator.library.observer import Observer
+from gscore_orchestrator.library.result import Result
+from gscore_orchestrator.marksheet import GSCORE
+from gscore_orchestrator.models.progress import ModelProgress
+from gscore_orchestrator.outputs import lines
+
+
+class TerminalObserver(Observer):
+    def loading(self) -> AbstractContextManager[object]:
+        return messages.status("Loading the scorers")
+
+    @contextmanager
+    def scoring(self, answers: int) -> Iterator[Callable[[str], None]]:
+        with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=messages) as progress:
+            bar = progress.add_task("Scoring", total=answers)
+            yield lambda model: progress.advance(bar)
+
+    @contextmanager
+    def asking(self, *, is_scoring: bool) -> Iterator[Callable[[ModelProgress], None]]:
+        # A full collection would walk every module and question, and hold up all calls meanwhile.
+        gc.freeze()
+        with RunDisplay(is_scoring=is_scoring) as display:
+            yield display.show
+
+    def wrote(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            say(f"Wrote {path}")
+
+
+def show_result(result: Result, out: Path) -> None:
+    """Exits with INCOMPLETE if any answer is missing, failed or not marked."""
+    summary, questions = result.figures, len(result.sheet.questions)
+    print_standings(summary.standings())
+    device = f" ({summary.device}, {summary.precision})" if summary.device else ""
+    print_line(f"\nSignature: {summary.signature}{device}", "dim")
+    counted = max((model.scores[GSCORE].questions for model in summary.models.values()), default=0)
+    if not counted:
+        say(
+            "There is no score, because no question has a reference answer; CG-Eval publishes none. "
+            "To get one, add a reference (参考答案) column to the questions.",
+            style="yellow",
+        )
+    elif counted < questions:
+        say(f"Not averaged, for lack of a reference: {questions - counted:,} of {questions:,} questions.")
+    for name, model in summary.models.items():
+        if model.gaps:
+            effect = " They count as 0, and the model is unranked." if counted and not model.complete else ""
+            say(f"{name} is incomplete (answers: {model.gaps}).{effect}", style="red")
+    say(f"Results are in {out}; open {out / lines.REPORT}")
+    if not result.complete:
+        raise typer.Exit(ExitCode.INCOMPLETE)

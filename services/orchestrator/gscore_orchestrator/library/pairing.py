@@ -1,0 +1,149 @@
+"""Decides which models and scores of two results are compared, and whether they can be."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+from gscore import signature
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.library.result import AnyPath, Result
+from gscore_orchestrator.marksheet import GSCORE, Marksheet
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.problems import quoted
+from gscore_orchestrator.stats.comparison import ModelPair
+from gscore_orchestrator.stats.summary import Summary
+
+
+class Side(NamedTuple):
+    name: str
+    """What messages call it."""
+    sheet: Marksheet
+    figures: Summary
+
+    @classmethod
+    def of(cls, given: Result | AnyPath, name: str) -> Self:
+        result = given if isinstance(given, Result) else Result.load(given)
+        return cls(str(result.folder or name), result.sheet, result.figures)
+
+    @property
+    def holdings(self) -> str:
+        return f"{self.name} has {', '.join(map(quoted, self.figures.models)) or 'none'}"
+
+
+def comparable_scores(base: Side, new: Side, wanted: str | None) -> tuple[list[str], list[str]]:
+    """The scores to compare, and a note on each of the others."""
+    needed = wanted or GSCORE
+    for side in (base, new):
+        if needed not in side.sheet.signatures:
+            raise InvalidInputError(
+                f"{side.name} has no score {quoted(needed)}; it has {', '.join(side.sheet.signatures)}. "
+                f"To add one: gscore score {side.name} --out NEW_FOLDER"
+            )
+    if differences := _differences(base, new, needed):
+        listed = "".join(f"\n  {name}: {difference}" for name, difference in differences.items())
+        raise InvalidInputError(
+            f"the results have different signatures, so their scores cannot be compared:{listed}\n"
+            "Score both on the same questions, with the same settings. To rescore a folder from its stored "
+            f"texts, with no model call: gscore score {base.name} --out NEW_FOLDER"
+        )
+    if wanted:
+        return [wanted], []
+    before, after = base.sheet.signatures, new.sheet.signatures
+    scores = [name for name in after if before.get(name) == after[name]]
+    why = {True: "it was marked in different ways", False: "only one result has it"}
+    others = (name for name in {**before, **after} if name not in scores)
+    return scores, [f"{name} is not compared: {why[name in before and name in after]}." for name in others]
+
+
+def pair_models(
+    base: Side, new: Side, models: Sequence[str], base_model: str | None, new_model: str | None
+) -> list[ModelPair]:
+    """Those named; else those that share a name; else the only model on each side."""
+    if models:
+        return [ModelPair(name, name) for name in dict.fromkeys(models)]
+    if base_model or new_model:
+        return [
+            ModelPair(base_model or _counterpart(base, new_model), new_model or _counterpart(new, base_model))
+        ]
+    if len(base.figures.models) == len(new.figures.models) == 1:
+        return [ModelPair(*base.figures.models, *new.figures.models)]
+    if pairs := [ModelPair(name, name) for name in new.figures.models if name in base.figures.models]:
+        return pairs
+    raise InvalidInputError(
+        f"the results share no model: {base.holdings}, and {new.holdings}. "
+        "Choose two with --base-model and --new-model."
+    )
+
+
+def check_models(base: Side, new: Side, pairs: Sequence[ModelPair], scores: Sequence[str]) -> None:
+    for side, name in (each for pair in pairs for each in zip((base, new), pair, strict=True)):
+        model = side.figures.models.get(name)
+        if model is None:
+            raise InvalidInputError(f"there is no model {quoted(name)}: {side.holdings}")
+        if not all(model.scores[score].complete for score in scores):
+            raise InvalidInputError(
+                f"{quoted(name)} is incomplete in {side.name} (answers: {model.gaps}), so it cannot be "
+                "compared. Complete it, or choose other models with --model."
+            )
+        if model.scores[GSCORE].mean is None:
+            raise InvalidInputError(f"{side.name} has no scores to compare: no question has a reference")
+
+
+def left_out(base: Side, new: Side, pairs: Sequence[ModelPair], *, chosen: bool) -> list[str]:
+    notes = []
+    for side, paired in zip((base, new), zip(*pairs, strict=True), strict=True):
+        if not chosen and (left := [each for each in side.figures.models if each not in paired]):
+            notes.append(f"Only in {side.name}, and so not compared: {', '.join(left)}")
+        if not side.sheet.has_texts:
+            notes.append(f"{side.name} has no {lines.TEXTS}, so the report lacks its answers.")
+    return notes
+
+
+def objection(base: Side, new: Side, pairs: Sequence[ModelPair], *, chosen: bool) -> str | None:
+    """Why a gate would pass without having tested anything."""
+    absent = [name for name in base.figures.models if name not in {pair.base for pair in pairs}]
+    if absent and not chosen:
+        return (
+            f"the gate cannot pass {', '.join(map(quoted, absent))} of {base.name}: {new.holdings}. "
+            "Pair a renamed model with --base-model and --new-model, or name those to compare with --model."
+        )
+    for pair in pairs:
+        if _same_replies(base.sheet.run.get(pair.base, {}), new.sheet.run.get(pair.new, {})):
+            return (
+                f"{quoted(pair.new)} was not asked again: {base.name} and {new.name} score the same "
+                "stored replies. Run it with --fresh, or into a new folder."
+            )
+    return None
+
+
+def _same_replies(before: Mapping[str, object], after: Mapping[str, object]) -> bool:
+    if before.get("replies_id") and after.get("replies_id"):
+        return before["replies_id"] == after["replies_id"]
+    # Results of 0.1.0 have no id, but the same replies took the same tokens and time.
+    same_usage = all(before.get(name) == after.get(name) for name in ("tokens", "latency_seconds"))
+    return "latency_seconds" in after and same_usage and not after.get("asked")
+
+
+def _differences(base: Side, new: Side, score: str) -> dict[str, str]:
+    before, after = (signature.parts(side.sheet.signatures[score]) for side in (base, new))
+    differences = {
+        name: f"{before.get(name, 'none')} in {base.name}, {after.get(name, 'none')} in {new.name}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    }
+    base_keys, new_keys = ({question.key for question in side.sheet.questions} for side in (base, new))
+    if base_keys != new_keys:
+        differences["questions"] = (
+            f"{len(base_keys - new_keys):,} only in {base.name}, "
+            f"{len(new_keys - base_keys):,} only in {new.name}"
+        )
+    elif "questions" in differences:
+        differences["questions"] += "; the ids agree, but a category, text, prompt or reference does not"
+    return differences
+
+
+def _counterpart(side: Side, name: str | None) -> str:
+    if name is not None and name in side.figures.models:
+        return name
+    if len(side.figures.models) == 1:
+        return next(iter(side.figures.models))
+    raise InvalidInputError(f"{side.holdings}; give both --base-model and --new-model")

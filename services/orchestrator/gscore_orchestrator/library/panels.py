@@ -1,0 +1,97 @@
+"""Puts together the scores that the settings ask for."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gscore import signature
+from gscore.blocking import BlockingScorer
+from gscore.client import AsyncClient, score_in_batches
+from gscore.errors import InvalidInputError
+from gscore.records import Item, ScorerInfo, Scores
+from gscore_orchestrator.records import Question, QuestionType
+from gscore_orchestrator.scores.coverage import Coverage
+from gscore_orchestrator.scores.gscore import Gscore
+from gscore_orchestrator.scores.marking import describe_marking
+from gscore_orchestrator.scores.metric_client import MetricClient
+from gscore_orchestrator.scores.panel import Panel
+from gscore_orchestrator.scores.remote import RemoteScorer
+from gscore_orchestrator.scores.scorer import Scorer
+from gscore_orchestrator.settings import ScoringSettings
+
+
+@asynccontextmanager
+async def open_panel(
+    settings: ScoringSettings, extra: Sequence[Scorer] = (), metrics: MetricClient | None = None
+) -> AsyncIterator[Panel]:
+    """Uses the settings' server, or else the metric services, starting those that have no address."""
+    async with AsyncExitStack() as stack:
+        scorers: list[Scorer]
+        if settings.server and not metrics:
+            client = await stack.enter_async_context(
+                AsyncClient(
+                    settings.server,
+                    token=settings.token.get_secret_value(),
+                    tls=settings.tls,
+                    ca_file=settings.tls_ca,
+                    window_aggregation=settings.window_aggregation or "",
+                    math_match=settings.math_match or "",
+                )
+            )
+            scorers = [RemoteScorer(client, name) for name in (await client.score([Item()])).signatures]
+        else:
+            metrics = metrics or MetricClient(settings)
+            stack.push_async_callback(metrics.close)
+            scorers = [Gscore(metrics), Coverage(metrics)]
+        chosen = settings.model_dump(include={"window_aggregation", "math_match"}, exclude_none=True)
+        yield Panel([*scorers, *extra]).with_options(**chosen)
+
+
+async def load_panel(panel: Panel, settings: ScoringSettings, questions: Sequence[Question]) -> None:
+    """Fails early if a scorer cannot start, or runs another embedding model than the one asked for."""
+    info = await describe_marking(panel, questions)
+    in_use = signature.parts(info.signature).get("embedding", "").rpartition("@")[0]
+    is_remote = settings.server or settings.embedding_address
+    if is_remote and in_use and settings.embedding_model and Path(settings.embedding_model).name != in_use:
+        raise InvalidInputError(
+            f"the server's embedding model is {in_use}, not {settings.embedding_model}. "
+            "Leave out --embedding-model and GSCORE_EMBEDDING_MODEL to use it."
+        )
+
+
+class LocalClient(BlockingScorer):
+    """`gscore.Scorer`: scores the same items as `Client`, with no server.
+
+    `settings` are the options of `gscore score`, such as `embedding_model` and `math_match`. Each service
+    starts when it is first needed, and stays until `close`.
+    """
+
+    def __init__(self, *, extra_scores: Sequence[Scorer] = (), **settings: Any) -> None:
+        self.settings = ScoringSettings.load(**settings)
+        super().__init__(partial(_OpenPanel, self.settings, extra_scores))
+
+    async def panel(self) -> Panel:
+        opened: _OpenPanel = self.opened()
+        return await opened.panel()
+
+
+class _OpenPanel:
+    def __init__(self, settings: ScoringSettings, extra: Sequence[Scorer]) -> None:
+        self._open = partial(open_panel, settings, extra)
+        self._stack = AsyncExitStack()
+        self._panel: Panel | None = None
+
+    async def panel(self) -> Panel:
+        self._panel = self._panel or await self._stack.enter_async_context(self._open())
+        return self._panel
+
+    async def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
+        return await score_in_batches((await self.panel()).score, items)
+
+    async def info(self, types: Sequence[str]) -> ScorerInfo:
+        return await (await self.panel()).info(types or QuestionType)
+
+    async def close(self) -> None:
+        await self._stack.aclose()

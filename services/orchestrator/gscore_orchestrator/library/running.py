@@ -1,0 +1,162 @@
+"""Asks models into a folder, and scores their answers."""
+
+import asyncio
+import tempfile
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from gscore.errors import GscoreError
+from gscore_orchestrator.files.submission import submission_files, write_submissions
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.library.inputs import Inputs
+from gscore_orchestrator.library.observer import Observer
+from gscore_orchestrator.library.panels import LocalClient, load_panel
+from gscore_orchestrator.library.result import AnyPath, Result
+from gscore_orchestrator.library.scoring import perform
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.progress import ModelProgress
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.folder import prepare_output
+from gscore_orchestrator.records import Question
+from gscore_orchestrator.runs.folder import locked, open_folder_store
+from gscore_orchestrator.runs.run import RunOutcome, execute_run
+from gscore_orchestrator.runs.selection import select_models, select_questions
+from gscore_orchestrator.scores.panel import Panel
+from gscore_orchestrator.settings import Language, ScoringSettings
+from gscore_orchestrator.sheet import AnswerSheet
+from gscore_orchestrator.store.settings import StoreSettings
+
+
+def run(
+    questions: Any, out: AnyPath | None = None, *, scorer: LocalClient | None = None, **options: Any
+) -> Result:
+    """Asks models the questions and scores their answers, as `gscore run` does, with the same options.
+
+    `questions` may be a path, a data frame or rows of mappings. The same call again resumes from `out`;
+    without `out`, nothing is kept. Any setting of a model in models.toml may be given too.
+    """
+    settings = {name: options.pop(name) for name in options.keys() & ScoringSettings.model_fields}
+    with tempfile.TemporaryDirectory(prefix="gscore-") as scratch:
+        result = perform(RunJob.of(questions, Path(out or scratch), **options).perform, scorer, settings)
+    for message in [*stale_answers(result), *(f"{name}: {why}" for name, why in result.problems.items())]:
+        warnings.warn(message, stacklevel=2)
+    return result
+
+
+def stale_answers(result: Result) -> list[str]:
+    """So that old answers are not taken for those of the model as it is today."""
+    return [
+        f"NO NEW ANSWERS: nothing was asked of {name}. It is scored on its stored answers of "
+        f"{datetime.fromisoformat(facts['answered_until']):%Y-%m-%d %H:%M} UTC. "
+        "If the model has changed since, add --fresh."
+        for name, facts in result.sheet.run.items()
+        if not facts["asked"] and facts["answered_until"] and name not in result.problems
+    ]
+
+
+@dataclass(kw_only=True)
+class RunJob:
+    inputs: Inputs
+    read: Sequence[Path]
+    """The files that must not be written over."""
+    out: Path
+    models: Sequence[ModelConfig]
+    subjects: Sequence[str]
+    limit: int | None
+    samples: int
+    fresh: bool
+    moved: bool
+    lang: Language
+    store: StoreSettings
+    observer: Observer = field(default_factory=Observer)
+    _has_begun: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        questions: Any,
+        out: Path,
+        *,
+        model: str | Sequence[str] | None = None,
+        config: AnyPath | None = None,
+        subject: str | Sequence[str] | None = None,
+        limit: int | None = None,
+        samples: int = 1,
+        fresh: bool = False,
+        moved: bool = False,
+        store_url: str | None = None,
+        skip_unusable_references: bool = False,
+        lang: str | None = None,
+        **model_settings: Any,
+    ) -> "RunJob":
+        return cls(
+            inputs=Inputs(
+                InputFile.of(questions, "questions"), skip_unusable_references=skip_unusable_references
+            ),
+            read=[Path(questions)] if isinstance(questions, str | Path) else [],
+            out=out,
+            models=select_models(Path(config) if config else None, _listed(model), model_settings),
+            subjects=_listed(subject),
+            limit=limit,
+            samples=samples,
+            fresh=fresh,
+            moved=moved,
+            lang=Language.chosen(lang),
+            store=StoreSettings.load(store_url=store_url or None),
+        )
+
+    @property
+    def command_to_go_on(self) -> str:
+        """Once the new round is in the store, --fresh would pay for its answers a second time."""
+        return "the same command " + ("without --fresh" if self.fresh and self._has_begun else "again")
+
+    async def perform(self, panel: Panel, settings: ScoringSettings) -> Result:
+        questions = select_questions((await self.inputs.checked(panel)).questions, self.subjects, self.limit)
+        submissions = submission_files([model.name for model in self.models])
+        prepare_output(self.out, self.read, [*lines.FILES, *submissions])
+        with locked(self.out):
+            outcome = await self._ask_and_score(panel, settings, questions)
+            result = await asyncio.to_thread(Result.of, outcome.sheet)
+            await asyncio.to_thread(result.save, self.out, self.lang)
+        return replace(result, problems=outcome.problems)
+
+    async def _ask_and_score(
+        self, panel: Panel, settings: ScoringSettings, questions: Sequence[Question]
+    ) -> RunOutcome:
+        written: list[Path] = []
+
+        def submit(asked: Sequence[Question], answers: AnswerSheet) -> None:
+            written.extend(write_submissions(self.out, asked, answers))
+
+        def report(progress: ModelProgress) -> None:
+            self._has_begun = True
+            show(progress)
+
+        async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
+            with self.observer.loading():
+                await load_panel(panel, settings, questions)
+            try:
+                with self.observer.asking(is_scoring=any(each.has_reference for each in questions)) as show:
+                    return await execute_run(
+                        *(store, run_id, questions, self.models, panel, report, submit),
+                        samples=self.samples,
+                        fresh=self.fresh,
+                        moved=self.moved,
+                    )
+            except GscoreError as error:
+                if not written:
+                    raise
+                raise GscoreError(
+                    f"scoring failed: {error}\n"
+                    f"The answers are stored; run {self.command_to_go_on} to score them."
+                ) from error
+            finally:
+                self.observer.wrote(written)
+
+
+def _listed(given: str | Sequence[str] | None) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given or []

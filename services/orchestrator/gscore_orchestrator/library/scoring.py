@@ -1,0 +1,82 @@
+"""Scores answers that are at hand."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gscore.blocking import wait_for
+from gscore.errors import InvalidInputError
+from gscore_orchestrator.files.tables import InputFile
+from gscore_orchestrator.library.inputs import Checked, Inputs
+from gscore_orchestrator.library.observer import Observer
+from gscore_orchestrator.library.panels import LocalClient, load_panel
+from gscore_orchestrator.library.result import Result
+from gscore_orchestrator.scores.marking import mark_answers
+from gscore_orchestrator.scores.panel import Panel
+from gscore_orchestrator.settings import ScoringSettings
+
+Work = Callable[[Panel, ScoringSettings], Coroutine[Any, Any, Result]]
+
+
+def score(
+    answers: Any,
+    questions: Any = None,
+    *,
+    skip_unusable_references: bool = False,
+    scorer: LocalClient | None = None,
+    **settings: Any,
+) -> Result:
+    """Scores answers against their references, as `gscore score` does.
+
+    Both may be a path, a data frame or rows of mappings. `answers` may also be an earlier result or its
+    folder, or a list of paths. `settings` are those of `Scorer`; pass one to keep its models loaded.
+    """
+    inputs = inputs_of(answers, questions, skip_unusable_references=skip_unusable_references)
+    return perform(partial(_score_inputs, inputs), scorer, settings)
+
+
+def inputs_of(answers: Any, questions: Any, *, skip_unusable_references: bool) -> Inputs:
+    is_list = isinstance(answers, Sequence) and answers and isinstance(answers[0], str | PathLike | Result)
+    files, earlier = [], []
+    for given in answers if is_list and not isinstance(answers, str) else [answers]:
+        if isinstance(given, Result):
+            earlier.append(given)
+        elif isinstance(given, str | PathLike) and Path(given).is_dir():
+            earlier.append(Result.load(given))
+        else:
+            files.append(InputFile.of(given, "answers"))
+    question_file = None if questions is None else InputFile.of(questions, "questions")
+    return Inputs(question_file, files, earlier=earlier, skip_unusable_references=skip_unusable_references)
+
+
+async def _score_inputs(inputs: Inputs, panel: Panel, settings: ScoringSettings) -> Result:
+    return await score_checked(await inputs.checked(panel), panel, settings, Observer())
+
+
+async def score_checked(
+    checked: Checked, panel: Panel, settings: ScoringSettings, observer: Observer
+) -> Result:
+    questions, answers, run = checked
+    with observer.loading():
+        await load_panel(panel, settings, questions)
+    with observer.scoring(len(answers)) as advance:
+        sheet = await mark_answers(panel, questions, answers, advance)
+    return await asyncio.to_thread(Result.of, replace(sheet, run=run))
+
+
+def perform(work: Work, scorer: LocalClient | None, settings: dict[str, Any]) -> Result:
+    """Blocks until the work is done, with the caller's scorer or one that lasts for this call."""
+    if scorer is None:
+        with LocalClient(**settings) as own:
+            return perform(work, own, {})
+    if settings:
+        raise InvalidInputError(f"with a scorer, give {', '.join(settings)} to gscore.Scorer instead")
+    return wait_for(partial(_with_panel, work, scorer))
+
+
+async def _with_panel(work: Work, scorer: LocalClient) -> Result:
+    return await work(await scorer.panel(), scorer.settings)

@@ -1,0 +1,40 @@
+"""Questions with their raw answers as JSON Lines: the layout of texts.gscore."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from gscore_orchestrator.records import Answer, Question
+from gscore_orchestrator.sheet import AnswerSheet
+from gscore_orchestrator.stats.summary import FORMAT
+
+_QUESTION, _ANSWER = TypeAdapter(Question), TypeAdapter(Answer)
+_QUESTION_FIELDS = [name for name in Question.__dataclass_fields__ if name != "origin"]
+
+
+def text_lines(questions: Iterable[Question], answers: AnswerSheet) -> Iterator[dict[str, Any]]:
+    """A model's entry is its first answer, with any others under `more_samples`."""
+    yield {"format": FORMAT}
+    for question in questions:
+        given = {}
+        for model in answers.models:
+            own = [
+                {name: getattr(each, name) for name in Answer.__slots__}
+                for each in answers.all(model, question.key)
+            ]
+            if own:
+                given[model] = own[0] | ({"more_samples": own[1:]} if own[1:] else {})
+        yield {name: getattr(question, name) for name in _QUESTION_FIELDS} | {"answers": given}
+
+
+def read_texts(lines: Iterable[bytes], into: AnswerSheet) -> Iterator[Question]:
+    """Puts each question's answers in the sheet as it yields the question."""
+    for line in map(json.loads, lines):
+        if "format" not in line:
+            question = _QUESTION.validate_python(line)
+            for model, first in line["answers"].items():
+                for answer in (first, *first.get("more_samples", ())):
+                    into.put(model, question.key, _ANSWER.validate_python(answer))
+            yield question

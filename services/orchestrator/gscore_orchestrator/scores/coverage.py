@@ -1,0 +1,25 @@
+"""Coverage: how much of what the reference adds to the question an answer states."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gscore.records import ScorerInfo
+from gscore_orchestrator.marksheet import COVERAGE, Mark
+from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.scores.metric_client import MetricClient
+from gscore_orchestrator.scores.scorer import Batch, ScoringOptions, Signed
+
+
+@dataclass(frozen=True)
+class Coverage:
+    metrics: MetricClient
+    name = COVERAGE
+
+    async def describe(self, types: Collection[QuestionType], options: ScoringOptions) -> ScorerInfo:
+        has_text = any(each.is_text for each in types)
+        return ScorerInfo((await self.metrics.ngram_info()).coverage_signature if has_text else "")
+
+    async def score(self, batch: Batch) -> Signed[Mark]:
+        ngrams = await batch.once(self.metrics.text_ngrams)
+        marks = (Mark(each.coverage if each.HasField("coverage") else None) for each in ngrams.scores)
+        return Signed(ngrams.coverage_signature, batch.in_order(marks))

@@ -1,0 +1,38 @@
+"""A score that a gscore server computes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gscore.client import AsyncClient
+from gscore.records import ScorerInfo, Scores
+from gscore_orchestrator.marksheet import Mark, marks_in
+from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.scores.scorer import Batch, ScoringOptions, Signed
+
+
+@dataclass(frozen=True)
+class _Server:
+    client: AsyncClient
+
+    async def __call__(self, batch: Batch) -> Scores:
+        return await self.client.score(batch.items)
+
+
+@dataclass(frozen=True)
+class RemoteScorer:
+    client: AsyncClient
+    name: str
+
+    async def describe(self, types: Collection[QuestionType], options: ScoringOptions) -> ScorerInfo:
+        info = await self.client.info(sorted(types))
+        return ScorerInfo(info.signatures[self.name], info.device, info.precision)
+
+    async def score(self, batch: Batch) -> Signed[Mark]:
+        scores = await batch.once(_Server(self.client))
+        marks = [
+            Mark(None, {"reason": each.error})
+            if each.error
+            else marks_in(each.to_dict(), [self.name])[self.name]
+            for each in scores
+        ]
+        return Signed(scores.signatures[self.name], marks)

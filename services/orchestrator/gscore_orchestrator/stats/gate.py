@@ -1,0 +1,65 @@
+"""Decides, from the changes in each score, whether a new model is worse."""
+
+from collections.abc import Collection, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from gscore_orchestrator.marksheet import CORRECTNESS, COVERAGE, GSCORE
+from gscore_orchestrator.stats.averaging import SIGNIFICANCE
+from gscore_orchestrator.stats.changes import Change, ScoreChange
+
+_ROUNDING = 1e-12
+
+
+class Verdict(StrEnum):
+    WORSE = "worse"
+    SLIGHTLY_WORSE = "slightly_worse"
+    """Significantly, but by less than the least drop that matters."""
+    BETTER = "better"
+    NO_CLEAR_CHANGE = "no_clear_change"
+
+
+class Decision(NamedTuple):
+    verdict: Verdict
+    score: str
+    worse_categories: list[str]
+
+
+def gated_scores(comparable: Collection[str]) -> list[str]:
+    """Those that follow right and wrong most closely come first."""
+    if CORRECTNESS in comparable:
+        return [CORRECTNESS]
+    return [name for name in (COVERAGE, GSCORE) if name in comparable]
+
+
+def decide(changes: Mapping[str, ScoreChange], min_drop: float) -> Decision:
+    """A fall in any score fails, unless the first score is significantly better there or overall."""
+    leading, first = next(iter(changes.items()))
+    slight = None
+    for name, own in changes.items():
+        if own is not first and _is_gain(first.overall):
+            break
+        fallen = [
+            category
+            for category, each in own.categories.items()
+            if _is_fall(each) and (own is first or not _is_gain(first.categories[category]))
+        ]
+        falls = [own.categories[category] for category in fallen] + [own.overall] * _is_fall(own.overall)
+        if any(-each.change >= min_drop - _ROUNDING for each in falls):
+            return Decision(Verdict.WORSE, name, fallen)
+        if falls:
+            slight = slight or Decision(Verdict.SLIGHTLY_WORSE, name, fallen)
+    if slight:
+        return slight
+    gained = [name for name, own in changes.items() if _is_gain(own.overall)]
+    if gained and first.overall.change >= 0:
+        return Decision(Verdict.BETTER, gained[0], [])
+    return Decision(Verdict.NO_CLEAR_CHANGE, leading, [])
+
+
+def _is_fall(change: Change) -> bool:
+    return change.p_worse is not None and change.p_worse <= SIGNIFICANCE and change.change < 0
+
+
+def _is_gain(change: Change) -> bool:
+    return change.significant and change.change > 0
