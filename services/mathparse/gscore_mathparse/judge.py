@@ -12,7 +12,8 @@ from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 _MARKER = "最终答案："
 _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
-_GLM_BOX = re.compile(r"<\|begin_of_box\|>(.{0,1000}?)<\|end_of_box\|>", re.DOTALL)
+# GLM's own tokens, and `\boxed 42`
+_OTHER_BOX = re.compile(r"<\|begin_of_box\|>((?:[^<]|<(?!\|))*+)<\|end_of_box\|>|\\boxed +([\w.]*\w)")
 _MAY_BE_PARTIAL = (Reason.MISSING_VALUE, Reason.WRONG_LABEL, Reason.UNREADABLE)
 
 
@@ -24,7 +25,7 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         return Judgement(reference_error=_reference_error(pair))
 
     reply = without_echo(pair.answer, pair.prompt, pair.question).strip()
-    text = before_own_question(_GLM_BOX.sub(r"\\boxed{\1}", reply), pair.question, has_final_answer)
+    text = before_own_question(_OTHER_BOX.sub(r"\\boxed{\1\2}", reply), pair.question, has_final_answer)
     answer = split_solution(text, may_be_unmarked=True)
     # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
     extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")

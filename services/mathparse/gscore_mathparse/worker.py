@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gscore_mathparse.compare.equivalence import equivalence
+from gscore_mathparse.cpu_limit import cpu_limit
 from gscore_mathparse.judge import judge
 from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 
@@ -24,11 +25,8 @@ def load() -> Callable[[tuple[SolutionPair, float]], Judgement]:
 def _compare_within(cpu_seconds: float, reference: str, answer: str, question: str) -> Reason:
     if not cpu_seconds:
         return Reason.TOO_COMPLEX
-    # CPU time, unlike the clock, hardly depends on how busy the machine is.
-    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
     try:
-        return equivalence(reference, answer, question)
+        with cpu_limit(cpu_seconds):
+            return equivalence(reference, answer, question)
     except MemoryError:
         return Reason.TOO_COMPLEX
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -26,7 +26,7 @@ def compare_choices(
         expected, value = frozenset(match[1]), match[2]
     if not expected and not (re.search("[A-H]", answer) and question.options):
         return None
-    picks = picks_of(answer, question.raw)
+    picks = picks_of(answer, asks_for_the_false=question.asks_for_the_false)
     if not expected:  # the reference is an option's value
         expected = _options_equal_to(reference, question, compare)
         if len(expected) != 1 or not picks.letters:
@@ -42,11 +42,7 @@ def compare_choices(
         if picks.letters > expected:
             return Reason.HEDGED if picks.hedged else Reason.EXTRA_VALUE
         return Reason.MISSING_VALUE if picks.letters < expected else Reason.DIFFERENT_VALUE
-    named = _options_equal_to(
-        picks.value.removeprefix("(") if picks.value.count("(") > picks.value.count(")") else picks.value,
-        question,
-        compare,
-    )
+    named = _options_equal_to(picks.value, question, compare)
     return Reason.HEDGED if picks.hedged or (named and not named & expected) else Reason.EQUAL
 
 

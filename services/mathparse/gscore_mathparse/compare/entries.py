@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from gscore_mathparse.compare.formulas import compare_formulas
 from gscore_mathparse.compare.labels import labels_agree, words_of
 from gscore_mathparse.compare.opposites import CHANGE
+from gscore_mathparse.compare.periodic import shifted
+from gscore_mathparse.compare.piecewise import same_piecewise
+from gscore_mathparse.compare.provisos import provisos_agree
 from gscore_mathparse.compare.quantities import scales
 from gscore_mathparse.compare.regions import has_undone_end, same_region
 from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.judgement import Reason
-from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region, Text, Value, Word
+from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Piecewise, Region, Text, Value, Word
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.statements import as_region
-from gscore_mathparse.parse.tree import Apply, Number, is_op, number
+from gscore_mathparse.parse.tree import Apply, Number, is_op, minus, number
 from gscore_mathparse.parse.units import Unit
 
 _UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]|[ａ-ｚ]{3,}ｓ(?![ａ-ｚ])")
@@ -34,7 +38,14 @@ def compare_entries(
     else:
         reason = compare_values(reference.value, answer.value, question)
     if not reason.accepted:
-        return reason
+        families = (other.value for other in shifted(reference, answer, question))
+        if reference.unit != answer.unit or not any(
+            compare_values(value, answer.value, _NO_QUESTION).accepted for value in families
+        ):
+            return reason
+        reason = Reason.EQUAL
+    if not provisos_agree(reference, answer, question):
+        return Reason.WRONG_LABEL
     is_labelled = labels_agree(reference, answer, question, in_list=in_list)
     return reason if is_labelled and _conditions_agree(reference, answer) else Reason.WRONG_LABEL
 
@@ -48,8 +59,11 @@ def compare_values(reference: Value, answer: Value, question: QuestionCues) -> R
         case (Text(), _) | (_, Text()):
             return Reason.UNREADABLE
         case Inequality(ours, signs), Inequality(theirs, their_signs):
-            if signs == their_signs and all(map(identical, ours, theirs)):
+            gaps = ([minus(*two) for two in pairwise(sides)] for sides in (ours, theirs))
+            if signs == their_signs and all(map(identical, *gaps)):
                 return Reason.EQUAL
+        case Piecewise(), Piecewise() if same_piecewise(reference, answer):
+            return Reason.EQUAL
         case Word("many"), Region(Apply("and", ())):
             return Reason.EQUAL
         case (Region(), _) | (_, Region()):
@@ -57,8 +71,11 @@ def compare_values(reference: Value, answer: Value, question: QuestionCues) -> R
             if first and second and same_region(first.test, second.test):
                 if has_undone_end(second.test) and not has_undone_end(first.test):
                     return Reason.UNEVALUATED
-                letters = {name for name in (first.name, second.name) if len(name) == 1}
-                return Reason.EQUAL if len(letters) <= 1 else Reason.WRONG_LABEL
+                names = {"y" if name in ("f(x)", "g(x)") else name for name in (first.name, second.name)}
+                is_one_thing = (
+                    len({name for name in names if len(name) == 1 or "(" in name or "_" in name}) <= 1
+                )
+                return Reason.EQUAL if is_one_thing else Reason.WRONG_LABEL
     return Reason.DIFFERENT_VALUE
 
 

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from gscore_mathparse.compare.choices import compare_choices
+from gscore_mathparse.compare.evaluate import UndefinedError
 from gscore_mathparse.compare.hedging import hedges
 from gscore_mathparse.compare.matching import match_entries
 from gscore_mathparse.judgement import Reason
@@ -12,7 +13,10 @@ from gscore_mathparse.parse.answers import Reading
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact, normalise
 from gscore_mathparse.parse.reading import Reader
+from gscore_mathparse.parse.wording import numbered_parts
 
+# The base of `52_8` may be left off.
+_BASE = re.compile(r"^(\d+)_(?:\d|\{\d+\})$")
 _LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^[^不非没或]{0,12}[是为]|[。,;]")
 
 
@@ -24,11 +28,32 @@ def equivalence(reference: str, answer: str, question: str) -> Reason:
         reference, answer = normalise(reference), normalise(answer)
         if compact(reference) == compact(answer):
             return Reason.SAME_TEXT
-        cues = QuestionCues(question)
-        compare = partial(_compare_texts, question=cues)
-        return compare_choices(reference, answer, cues, compare) or compare(reference, answer)
+        return _compare_parts(reference, answer, QuestionCues(question))
+    except UndefinedError:
+        return Reason.UNDECIDED
     except TooComplexError:
         return Reason.TOO_COMPLEX
+
+
+def _compare_parts(reference: str, answer: str, question: QuestionCues) -> Reason:
+    """Where one side numbers its parts, each is compared with the same part of the other."""
+    numbered = [numbered_parts(text) for text in (reference, answer)]
+    ours, theirs = (
+        parts or text.strip(";").split(";") for parts, text in zip(numbered, (reference, answer), strict=True)
+    )
+    if any(numbered) and len(ours) == len(theirs):
+        reasons = (_compare_part(*two, question) for two in zip(ours, theirs, strict=True))
+        reason = next((reason for reason in reasons if not reason.accepted), Reason.EQUAL)
+        if reason.accepted or numbered[0]:
+            return reason
+    return _compare_part(reference, answer, question)
+
+
+def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason:
+    if compact(answer) in (compact(reference), _BASE.sub(r"\1", compact(reference))):
+        return Reason.SAME_TEXT
+    compare = partial(_compare_texts, question=question)
+    return compare_choices(reference, answer, question, compare) or compare(reference, answer)
 
 
 def _compare_texts(reference: str, answer: str, question: QuestionCues) -> Reason:
@@ -43,12 +68,15 @@ def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
         ours, theirs = (
             [_LEAD_IN.sub("", clause) for clause in reading.prose] for reading in (reference, answer)
         )
-        is_same = ours and ours == theirs and not (reference.entries or answer.entries)
+        is_same = any(ours) and ours == theirs and not (reference.entries or answer.entries)
+        figures = [re.findall(r"[-+<>≤≥≠\d]+", "".join(reading.remarks)) for reading in (reference, answer)]
+        is_same = is_same and (figures[0] == figures[1] or not all(figures))
         return Reason.SAME_TEXT if is_same else Reason.UNREADABLE
     reason = match_entries(reference.entries, answer.entries, reader.question)
     if not reason.accepted:
         return reason
     said = "".join((*answer.prose, *(entry.words for entry in answer.entries)))
+    said = compact(said)
     if not all(_LEAD_IN.sub("", clause) in said for clause in reference.prose):
         return Reason.MISSING_VALUE
     return Reason.HEDGED if hedges(reference, answer, reader) else reason

@@ -1,5 +1,7 @@
 """Given the right value, whether it is written in the form that the reference calls for."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
@@ -27,6 +29,9 @@ _FAMILIES = (
     ("ln", "log"),
     ("abs",),
 )
+_REDUCING = re.compile(
+    "约分|最简|ｓｉｍｐｌｉｆｙ|ｓｉｍｐｌｅｓｔ|ｌｏｗｅｓｔ ｔｅｒｍｓ|ｒｅｄｕｃｅ(?![ａ-ｚ])"
+)
 _LARGE = 100_000
 
 
@@ -39,11 +44,11 @@ def is_literal(node: Node) -> bool:
             return is_literal(inner)
         case Apply("/", (Number(), Apply("^") as power)):
             return is_literal(power)
+        case Apply(":", (_, Number(1))):
+            return False
         case Apply("/" | ":", (top, bottom)):
             top, bottom = _unsigned(top), _unsigned(bottom)
-            if not (is_integer(top) and is_integer(bottom) and bottom.value):
-                return False
-            return top.value % bottom.value != 0
+            return is_integer(top) and is_integer(bottom) and bottom.value != 0
         case Apply("^", (Number(base), exponent)):
             return base == 10 and is_integer(_unsigned(exponent))
         case Apply("*", (Number(), Apply("^") as power)):
@@ -55,10 +60,12 @@ def is_finished(reference: Node, answer: Node, question: QuestionCues) -> bool:
     """False if the answer leaves work undone that the reference has done."""
     if parts(answer) == parts(reference) and holds(answer, "÷") <= holds(reference, "÷"):
         return True
+    if holds(answer, "sum") and not holds(reference, "sum"):
+        return False
     if is_op(reference, "()", "[]", ":") and is_op(answer, reference.op):
         return all(is_finished(*two, question) for two in zip(reference.args, answer.args, strict=True))
     if is_literal(answer):
-        return not (is_op(answer, "/") and not is_literal(reference) and answer in question.expressions)
+        return not (is_op(_unsigned(answer), "/") and _is_the_task(reference, answer, question))
     if not variables(reference):
         if variables(answer) or _leaves_arithmetic(reference, answer):
             return False
@@ -66,6 +73,14 @@ def is_finished(reference: Node, answer: Node, question: QuestionCues) -> bool:
         return False
     tasks = [task for task in question.expressions if variables(task) >= variables(reference)]
     return not any(_is_no_progress(reference, answer, task) and identical(task, reference) for task in tasks)
+
+
+def _is_the_task(reference: Node, fraction: Node, question: QuestionCues) -> bool:
+    """True of `8/22` in reply to `约分16/44`, and of `450/50` in reply to `450÷50`."""
+    if _REDUCING.search(question.text) and is_literal(reference):
+        terms = [part.value for part in walk(fraction) if isinstance(part, Number)]
+        return math.gcd(*map(int, terms)) > 1
+    return any(parts(fraction) == parts(task) for task in question.expressions)
 
 
 def is_factorisation(node: Node) -> bool:

@@ -4,10 +4,21 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
+from gscore_mathparse.compare import algebra
+from gscore_mathparse.compare.constants import (
+    arbitrary_constants,
+    is_added,
+    letters_of,
+    same_antiderivative,
+    same_level_curves,
+    same_span,
+)
 from gscore_mathparse.compare.evaluate import UndefinedError, inexact
 from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, parts, same_factors
+from gscore_mathparse.compare.matrices import array_count, is_array, paired_entries
 from gscore_mathparse.compare.names import Kind, is_equation, kind_of, may_name_the_answer, names_agree
-from gscore_mathparse.compare.sampling import identical, loses_domain, points, value_at
+from gscore_mathparse.compare.points import points
+from gscore_mathparse.compare.sampling import decide_identical, identical, loses_domain, value_at
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Formula
 from gscore_mathparse.parse.cues import QuestionCues
@@ -18,6 +29,7 @@ from gscore_mathparse.parse.tree import (
     Number,
     Symbol,
     apply,
+    holds,
     is_op,
     minus,
     number,
@@ -28,8 +40,6 @@ from gscore_mathparse.parse.tree import (
 )
 
 _UNKNOWNS = frozenset("xyztuv")
-_MAX_CONSTANTS = 4
-_STEP = Fraction(1, 128)
 
 
 def compare_formulas(
@@ -45,29 +55,54 @@ def compare_formulas(
             if ours == theirs and identical(answer.sides[0], answer.tree)
             else Reason.DIFFERENT_VALUE
         )
-    constants = _arbitrary_constants(reference, question)
-    if not constants:
-        return _compare(reference, answer, question, scale)
-    fresh = sorted(_letters(answer) - (_letters(reference) - set(constants)))
-    if len(fresh) != len(constants) or not _UNKNOWNS.isdisjoint(fresh):
+    if constants := arbitrary_constants(reference, question):
+        return _compare_families(reference, answer, constants, question)
+    return _compare(reference, answer, question, scale)
+
+
+def _compare_families(
+    reference: Formula, answer: Formula, constants: list[str], question: QuestionCues
+) -> Reason:
+    fresh = sorted(letters_of(answer) - (letters_of(reference) - set(constants)))
+    if is_array(reference.tree) or is_equation(reference, question) == is_equation(answer, question):
+        unknowns = _UNKNOWNS - {"t"} if is_array(reference.tree) else _UNKNOWNS
+    else:  # the y of `y=Cx` against `y/x=C`
+        fresh, unknowns = [name for name in fresh if name != reference.name], _UNKNOWNS
+    if len(fresh) != len(constants) or not unknowns.isdisjoint(fresh):
         return Reason.WRONG_CONSTANTS
-    for order in permutations(constants):
-        names = dict(zip(fresh, order, strict=True))
-        sides = tuple(renamed(side, names) for side in answer.sides)
-        candidate = replace(answer, tree=renamed(answer.tree, names), sides=sides)
-        if (
-            len(constants) == 1
-            and _is_added(constants[0], reference.tree)
-            and not is_equation(reference, question)
-        ):
-            is_same = names_agree(reference, answer) and _same_antiderivative(
-                reference.tree, candidate.tree, order[0]
+    names = dict(zip(fresh, constants, strict=True))
+    answer = replace(
+        answer, tree=renamed(answer.tree, names), sides=tuple(renamed(side, names) for side in answer.sides)
+    )
+    reference, answer = (_signed_formula(side, question) for side in (reference, answer))
+    is_explicit = not (is_equation(reference, question) or is_equation(answer, question))
+    if is_explicit and len(constants) == 1 and is_added(constants[0], reference.tree):
+        is_same = names_agree(reference, answer) and same_antiderivative(
+            reference.tree, answer.tree, *constants
+        )
+    else:
+        orders = (dict(zip(constants, order, strict=True)) for order in permutations(constants))
+        variants = (
+            replace(
+                reference,
+                tree=renamed(reference.tree, order),
+                sides=tuple(renamed(side, order) for side in reference.sides),
             )
-        else:
-            is_same = _compare(reference, candidate, QuestionCues(""), scale, check_form=False).accepted
-        if is_same:
-            return Reason.EQUAL
-    return Reason.DIFFERENT_VALUE
+            for order in orders
+        )
+        is_same = (
+            any(
+                _compare(variant, answer, QuestionCues(""), None, check_form=False).accepted
+                for variant in variants
+            )
+            or (
+                is_explicit
+                and names_agree(reference, answer)
+                and same_span(reference.tree, answer.tree, constants)
+            )
+            or (len(constants) == 1 and same_level_curves(reference, answer, *constants))
+        )
+    return Reason.EQUAL if is_same else Reason.DIFFERENT_VALUE
 
 
 def approximates(decimal: Node, exact: Node) -> bool:
@@ -76,7 +111,7 @@ def approximates(decimal: Node, exact: Node) -> bool:
     if written is None or not is_literal(decimal) or is_op(decimal, "/", ":") or variables(exact):
         return False
     try:
-        gap = value_at(apply("abs", minus(decimal, exact)), points(())[0])
+        gap = value_at(apply("abs", minus(decimal, exact)), points()[0])
     except UndefinedError:
         return False
     places = written.places + 2 * any(is_op(part, "%") for part in walk(decimal))
@@ -102,11 +137,17 @@ def _compare(
         return Reason.DIFFERENT_VALUE
 
     reason = Reason.DIFFERENT_VALUE
+    is_sign_at_stake = any(holds(side.tree, "root", "abs", "^") for side in (reference, answer))
+    signs = {name: question.sign_of(name) for name in variables(reference.tree) if is_sign_at_stake}
     for tree in filter(None, (answer.tree, answer.rounded)):
         value = apply("*", tree, scale) if scale else tree
-        if any(
-            _same_value(expected, value) for expected in filter(None, (reference.tree, reference.rounded))
-        ):
+        verdicts = [
+            _same_value(_signed(expected, signs), _signed(value, signs))
+            for expected in filter(None, (reference.tree, reference.rounded))
+        ]
+        if None in verdicts and not any(verdicts):
+            reason = Reason.UNDECIDED
+        elif any(verdicts):
             reason = _form(reference, tree, question) if check_form else Reason.EQUAL
             if reason.accepted:
                 return reason if names_agree(reference, answer) else Reason.WRONG_LABEL
@@ -116,7 +157,25 @@ def _compare(
     return reason
 
 
-def _same_value(reference: Node, answer: Node) -> bool:
+def _signed_formula(formula: Formula, question: QuestionCues) -> Formula:
+    if not holds(formula.tree, "root"):
+        return formula
+    names = {name for name in variables(formula.tree) if name in question.letters}
+    return replace(formula, tree=_signed(formula.tree, {name: question.sign_of(name) for name in names}))
+
+
+def _signed(tree: Node, signs: dict[str, int]) -> Node:
+    """The tree with each letter confined to the sign that the question gives it."""
+    sized = {
+        name: apply("*", number(sign), apply("size", Symbol(name))) for name, sign in signs.items() if sign
+    }
+    return substituted(tree, sized) if sized else tree
+
+
+def _same_value(reference: Node, answer: Node) -> bool | None:
+    if is_array(reference) or is_array(answer):
+        cells = paired_entries(reference, answer)
+        return cells is not None and all(_same_value(*two) for two in cells)
     if reference in INFINITIES or answer in INFINITIES:
         return answer == reference or (reference, answer) == (Symbol("+∞"), Symbol("∞"))
     if (
@@ -130,13 +189,23 @@ def _same_value(reference: Node, answer: Node) -> bool:
             and len(reference.args) == len(answer.args)
             and all(map(_same_value, reference.args, answer.args))
         )
-    return identical(reference, answer) and not loses_domain(reference, answer)
+    return decide_identical(reference, answer) and not loses_domain(reference, answer)
 
 
 def _form(reference: Formula, answer: Node, question: QuestionCues) -> Reason:
     tree = reference.tree
     is_bare = kind_of(reference) in (Kind.NONE, Kind.EXPRESSION)
-    if is_bare and is_factorisation(tree) and not question.is_calculus:
+    if is_array(tree) or is_array(answer):
+        cells = (
+            paired_entries(tree, answer)
+            if is_op(answer, "matrix", "()") and is_op(tree, "matrix", "()")
+            else None
+        )
+        is_done = array_count(answer) <= array_count(tree) and all(
+            is_finished(*two, question) for two in cells or ()
+        )
+        return Reason.EQUAL if is_done else Reason.UNEVALUATED
+    if is_bare and is_factorisation(tree) and not question.is_calculus and question.may_want_factors:
         return Reason.EQUAL if same_factors(tree, answer) else Reason.NOT_FACTORED
     if tree in INFINITIES or (kind_of(reference) in (Kind.VARIABLE, Kind.FUNCTION) and variables(tree)):
         return Reason.EQUAL  # y=(x+1)^2+2 is as good an equation as y=x^2+2x+3
@@ -156,7 +225,7 @@ def _contradicts_itself(formula: Formula) -> bool:
 
 
 def _same_equation(reference: Formula, answer: Formula) -> bool:
-    """Whether one is the other rearranged and multiplied by a constant."""
+    """Whether one is the other rearranged and multiplied by a constant, or by its denominators."""
     if not (reference.sides and answer.sides):
         return False
     if len(reference.sides) > 1 and kind_of(reference) == Kind.EXPRESSION:
@@ -165,49 +234,14 @@ def _same_equation(reference: Formula, answer: Formula) -> bool:
     left, right = minus(reference.sides[0], reference.tree), minus(answer.sides[0], answer.tree)
     if identical(left, number(0)) or identical(right, number(0)):
         return False
+    if _proportional(left, right):
+        return True
+    if not any(is_op(part, "/") and variables(part.args[1]) for part in walk(minus(left, right))):
+        return False
+    cleared = [tree for tree in map(algebra.without_denominators, (left, right)) if tree]
+    return len(cleared) == 2 and _proportional(*cleared)
+
+
+def _proportional(left: Node, right: Node) -> bool:
     elsewhere = {name: name + "*" for name in variables(left, right)}
     return identical(apply("*", left, renamed(right, elsewhere)), apply("*", right, renamed(left, elsewhere)))
-
-
-def _letters(formula: Formula) -> set[str]:
-    is_named = kind_of(formula) != Kind.EXPRESSION
-    return variables(formula.tree, *(() if is_named else formula.sides[:1]))
-
-
-def _arbitrary_constants(reference: Formula, question: QuestionCues) -> list[str]:
-    """The letters of the reference that an answer may name otherwise."""
-    names = _letters(reference)
-    if len(names) == 1 and names <= {"k", "n"} and Symbol("π") in walk(reference.tree):
-        return sorted(names - question.letters)
-    if (
-        len(names) < 2
-        or kind_of(reference) == Kind.DERIVATIVE
-        or not any(name[0] in "CcABKk" for name in names)
-    ):
-        return []
-    if "通解" in question.text or "微分方程" in question.text:
-        letters = set("CcABKk") - question.letters
-    else:
-        # c is also the third coefficient, and C the third angle.
-        letters = (
-            {"C", "c"} - question.letters - {"c" * bool(names & {"a", "b"}), "C" * bool(names & {"A", "B"})}
-        )
-        letters |= {"C"} if question.is_calculus else set()
-    constants = sorted(name for name in names if name[0] in letters)
-    return constants if len(constants) <= _MAX_CONSTANTS else []
-
-
-def _is_added(constant: str, tree: Node) -> bool:
-    return is_op(tree, "+") and [term for term in tree.args if constant in variables(term)] == [
-        Symbol(constant)
-    ]
-
-
-def _same_antiderivative(reference: Node, answer: Node, constant: str) -> bool:
-    """Compares the rise over short steps, since the constant may differ on either side of a pole."""
-    names = variables(reference, answer) - {constant}
-    moving = {"x"} & names or names
-    step = {name: apply("+", Symbol(name), number(_STEP)) for name in moving}
-    ours, theirs = (minus(substituted(tree, step), tree) for tree in (reference, answer))
-    is_free = not identical(answer, substituted(answer, {constant: number(1)}))
-    return is_free and identical(ours, theirs) and not loses_domain(reference, answer)

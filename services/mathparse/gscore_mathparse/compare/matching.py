@@ -3,41 +3,91 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 from gscore_mathparse.compare.entries import compare_entries
 from gscore_mathparse.compare.labels import conflict
 from gscore_mathparse.compare.ordering import in_order
+from gscore_mathparse.compare.periodic import same_members
+from gscore_mathparse.compare.piecewise import as_one_function
+from gscore_mathparse.compare.regions import solved
 from gscore_mathparse.compare.side_values import without_side_values
 from gscore_mathparse.compare.structure import Solution, is_system, solutions, variable_of
 from gscore_mathparse.judgement import Reason
-from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
+from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Piecewise, Region
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import Node, is_op
+
+_DISTANCE = re.compile(r"(?:[^|]*[<>≤≥])?\|[a-z](?:[-+][^|]+)?\|(?:[<>≤≥≠][^|]*)?")
 
 
 def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues) -> Reason:
     """Every solution on either side must have its equal on the other."""
+    reference, answer = _of_one_kind(reference, answer, question)
     answer = without_side_values(reference, answer, question)
     expected, given = _alike(solutions(reference, question), solutions(answer, question), answer, question)
     reasons = [[_match_solution(ours, theirs, question) for theirs in given] for ours in expected]
     is_missing = any(Reason.EQUAL not in row for row in reasons)
-    is_extra = any(Reason.EQUAL not in column for column in zip(*reasons, strict=True))
+    # A line of working may repeat a solution in an unfinished form.
+    is_extra = any(
+        {Reason.EQUAL, Reason.UNEVALUATED}.isdisjoint(column) for column in zip(*reasons, strict=True)
+    )
+    if (
+        (is_missing or is_extra)
+        and _has_one_value_each(expected + given)
+        and same_members(list(chain(*expected)), list(chain(*given)), question)
+    ):
+        return Reason.EQUAL
     if len(expected) == len(given) == 1:
         return reasons[0][0]
     if is_missing and is_extra:
-        is_unfinished = all(Reason.UNEVALUATED in row or Reason.EQUAL in row for row in reasons)
-        return Reason.UNEVALUATED if is_unfinished and len(expected) == len(given) else Reason.DIFFERENT_VALUE
+        return Reason.DIFFERENT_VALUE
+    if is_missing and all(Reason.UNEVALUATED in row or Reason.EQUAL in row for row in reasons):
+        return Reason.UNEVALUATED
     if is_extra:
         is_hedge = any(entry.link == Link.OR and not variable_of(entry, question) for entry in answer)
         return Reason.HEDGED if is_hedge and len(expected) == 1 else Reason.EXTRA_VALUE
     return Reason.MISSING_VALUE if is_missing else Reason.EQUAL
 
 
+def _of_one_kind(
+    reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues
+) -> tuple[Sequence[Entry], Sequence[Entry]]:
+    """Brings cases together, and solves inequalities, where the other side has done so."""
+    kinds = {type(entry.value) for entry in (*reference, *answer)}
+    if len(answer) < len(reference) and any(isinstance(entry.value, Region) for entry in reference):
+        answer = [part for entry in answer for part in _with_ranges_apart(entry)]
+    if Piecewise in kinds:
+        return as_one_function(reference), as_one_function(answer)
+    if Inequality not in kinds or [entry.value for entry in reference] == [entry.value for entry in answer]:
+        return reference, answer
+    is_unsolved = any(isinstance(entry.value, Inequality) for entry in reference)
+    return list(map(solved, reference)), [
+        solved(entry) if is_unsolved or _is_a_distance(entry, question) else entry for entry in answer
+    ]
+
+
+def _with_ranges_apart(entry: Entry) -> list[Entry]:
+    ranges = [proviso for proviso in entry.provisos if isinstance(proviso.value, Region)]
+    return [replace(entry, provisos=()), *ranges] if ranges else [entry]
+
+
+def _is_a_distance(entry: Entry, question: QuestionCues) -> bool:
+    """`|x|<1` and `|x-2|<1` are ways to write an interval, unless they are what the question sets."""
+    return bool(_DISTANCE.fullmatch(entry.source)) and not question.gives(entry)
+
+
 def _alike(
     expected: list[Solution], given: list[Solution], answer: Sequence[Entry], question: QuestionCues
 ) -> tuple[list[Solution], list[Solution]]:
     """Commas part both roots and the values of a list, so each side is read in the light of the other."""
+    is_bare_list = len(expected) == 1 and len(expected[0]) > 1 and all(map(_is_plain, expected[0]))
+    if (
+        is_bare_list
+        and question.wants_every_solution
+        and not any(is_system(each, question) for each in given)
+    ):
+        return [[entry] for entry in expected[0]], [[entry] for entry in chain(*given)]
     if len(given) == 1:
         has_points = len(expected) > 1 and all(map(_coordinates, given[0]))
         if (has_points or _has_one_value_each(expected)) and not is_system(given[0], question):

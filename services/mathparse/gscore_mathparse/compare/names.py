@@ -6,7 +6,7 @@ from enum import Enum, auto
 from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.parse.answers import Formula
 from gscore_mathparse.parse.cues import QuestionCues
-from gscore_mathparse.parse.tree import is_op, variables
+from gscore_mathparse.parse.tree import holds, is_op, variables
 
 _VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△]+)\}?)?")
 _FUNCTION = re.compile(r"([fghyFsSP])(?:_\{?\w+\}?)?\((.+)\)(?:_\{?\w+\}?)?")
@@ -15,6 +15,8 @@ _DERIVATIVE = re.compile(
     r"|(?:frac\{?|^)[d∂](?:\^\{?(?P<order>\d)\}?)?[A-Za-z]?(?:\(x\))?\}?[{/][d∂](?P<leibniz>\w)"
 )
 _OTHER_NAME = re.compile(r"\|?[∠△]?[A-Z]{2,4}\|?|d[xyz]|.*\\(?:i+nt|oint|lim|sum).*|lim.*")
+_SEGMENT = re.compile(r"\|?[A-Z]{2}\|?")
+_FIGURES = re.compile(r"[-+\d.]+")
 
 
 class Kind(Enum):
@@ -49,6 +51,8 @@ def letter_and_index(name: str) -> tuple[str, str]:
 def is_equation(formula: Formula, question: QuestionCues) -> bool:
     """False of `x=2`, of an identity, and of a value given for the expression that is asked about."""
     kind = kind_of(formula)
+    if holds(formula.tree, "matrix", "transposed", "sum"):
+        return False
     if kind == Kind.VARIABLE:
         return bool(formula.sides) and bool(variables(formula.sides[0]) & variables(formula.tree))
     if kind != Kind.EXPRESSION:
@@ -71,11 +75,24 @@ def may_name_the_answer(formula: Formula, question: QuestionCues) -> bool:
 
 def names_agree(reference: Formula, answer: Formula) -> bool:
     kinds = {kind_of(reference), kind_of(answer)}
+    if reference.name == answer.name or not (reference.name and answer.name):
+        return True
+    is_read = all(side.sides and not variables(side.sides[0]) for side in (reference, answer))
+    if (
+        is_read
+        and kinds != {Kind.FUNCTION, Kind.DERIVATIVE}
+        and identical(reference.sides[0], answer.sides[0])
+    ):
+        return True
+    if kinds != {Kind.VARIABLE} and _FIGURES.sub("", reference.name) == _FIGURES.sub("", answer.name):
+        return False  # f'(1) and f'(2)
     if Kind.NONE in kinds:
         return True
     if Kind.DERIVATIVE in kinds:
         (our_order, ours), (their_order, theirs) = _derivative(reference.name), _derivative(answer.name)
         return our_order == their_order and len({ours, theirs} - {""}) <= 1
+    if all(_SEGMENT.fullmatch(side.name) for side in (reference, answer)):
+        return sorted(reference.name.strip("|")) == sorted(answer.name.strip("|"))
     if kinds == {Kind.VARIABLE}:
         (ours, our_index), (theirs, their_index) = (
             letter_and_index(reference.name),
@@ -85,7 +102,8 @@ def names_agree(reference: Formula, answer: Formula) -> bool:
         return ours.lower() == theirs.lower() and not (is_term and our_index != their_index)
     ours_called, theirs_called = _FUNCTION.fullmatch(reference.name), _FUNCTION.fullmatch(answer.name)
     if ours_called and theirs_called and not re.search("[a-z]", ours_called[2] + theirs_called[2]):
-        return ours_called[2] == theirs_called[2] or identical(reference.sides[0], answer.sides[0])
+        is_one_function = ours_called[1] == theirs_called[1] or "y" in (ours_called[1], theirs_called[1])
+        return is_one_function and ours_called[2] == theirs_called[2]
     return True
 
 

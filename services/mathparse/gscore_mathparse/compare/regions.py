@@ -1,13 +1,18 @@
 """Compares sets of real numbers, by testing every end point and every gap between two."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
+from gscore_mathparse.compare import algebra
 from gscore_mathparse.compare.evaluate import Point, UndefinedError, inexact
 from gscore_mathparse.compare.forms import is_undone
-from gscore_mathparse.compare.sampling import equal_at, holds_everywhere, points, value_at
+from gscore_mathparse.compare.points import points
+from gscore_mathparse.compare.sampling import equal_at, holds_everywhere, value_at
 from gscore_mathparse.limits import MAX_VALUES, require
-from gscore_mathparse.parse.tree import Apply, Node, is_op, minus, variables
+from gscore_mathparse.parse.answers import Entry, Inequality, Region
+from gscore_mathparse.parse.tree import Apply, Node, apply, is_op, minus, variables
 
 _BOUNDS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge,
@@ -22,27 +27,62 @@ def same_region(reference: Node, answer: Node) -> bool:
             raise UndefinedError  # two ways to write nothing prove nothing
         return ours == theirs
 
-    return reference == answer or holds_everywhere(agree, points(variables(reference, answer)))
+    return reference == answer or bool(holds_everywhere(agree, points(reference, answer)))
 
 
 def has_undone_end(test: Node) -> bool:
-    return any(not variables(end) and is_undone(end) for end in _ends(test))
+    return any(not variables(end) and is_undone(end) for end in ends_of(test))
 
 
 def is_empty(test: Node) -> bool:
     try:
-        return not any(any(_members((test,), point)[0]) for point in points(variables(test))[:1])
+        return not any(any(_members((test,), point)[0]) for point in points(test)[:1])
     except UndefinedError:
         return False
 
 
+def contains(test: Node, value: Node) -> bool:
+    return any(_members((apply("and", test, apply("=", value)),), points(test, value)[0])[0])
+
+
+def memberships(tests: Sequence[Node]) -> list[tuple[Node | None, tuple[bool, ...]]]:
+    """From left to right, each gap (None) and each end point, with whether each set holds it."""
+    point = points(*tests)[0]
+    places = _places(tests, point)
+    ends = {place: end for end, place in places.items()}
+    return [
+        (ends.get(place), tuple(_holds(test, place, places) for test in tests)) for place in _used(places)
+    ]
+
+
+def solved(entry: Entry) -> Entry:
+    """The entry with an inequality in one letter, such as `|x|<1`, as the set of its solutions."""
+    value = entry.value
+    if not isinstance(value, Inequality) or len(names := variables(*value.sides)) != 1:
+        return entry
+    steps = [(minus(*two), sign) for two, sign in zip(pairwise(value.sides), value.signs, strict=True)]
+    tests = [
+        algebra.solution_set(gap, sign) if variables(gap) and sign != "=" else None for gap, sign in steps
+    ]
+    if None in tests:
+        return entry
+    return replace(entry, value=Region(Apply("and", tuple(filter(None, tests))), *names))
+
+
 def _members(tests: tuple[Node, ...], point: Point) -> list[list[bool]]:
     """For each set, which places it holds. End points have the odd places, in order, and gaps the even."""
-    ends = list(dict.fromkeys(end for test in tests for end in _ends(test)))
+    places = _places(tests, point)
+    return [[_holds(test, place, places) for place in _used(places)] for test in tests]
+
+
+def _places(tests: Sequence[Node], point: Point) -> dict[Node, int]:
+    ends = list(dict.fromkeys(end for test in tests for end in ends_of(test)))
     require(len(ends) <= MAX_VALUES)
-    places = {end: 1 + 2 * sum(_is_below(other, end, point) for other in ends) for end in ends}
-    used = sorted({0} | {place + step for place in places.values() for step in (0, 1)})
-    return [[_holds(test, place, places) for place in used] for test in tests]
+    return {end: 1 + 2 * sum(_is_below(other, end, point) for other in ends) for end in ends}
+
+
+def _used(places: Mapping[Node, int]) -> list[int]:
+    return sorted({0} | {place + step for place in places.values() for step in (0, 1)})
 
 
 def _is_below(left: Node, right: Node, point: Point) -> bool:
@@ -54,9 +94,9 @@ def _is_below(left: Node, right: Node, point: Point) -> bool:
     return bool(gap.real < 0) and not equal_at(left, right, point)
 
 
-def _ends(test: Node) -> list[Node]:
+def ends_of(test: Node) -> list[Node]:
     assert isinstance(test, Apply)
-    return [test.args[0]] if is_op(test, *_BOUNDS) else [end for part in test.args for end in _ends(part)]
+    return [test.args[0]] if is_op(test, *_BOUNDS) else [end for part in test.args for end in ends_of(part)]
 
 
 def _holds(test: Node, place: int, places: Mapping[Node, int]) -> bool:

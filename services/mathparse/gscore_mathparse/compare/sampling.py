@@ -1,26 +1,21 @@
-"""Tests expressions for equality at fixed points, so that a pair always gets the same verdict."""
+"""Tests expressions for equality by working them out at fixed points."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from zlib import crc32
 
 from mpmath import mp
 
+from gscore_mathparse.compare import algebra
 from gscore_mathparse.compare.evaluate import Evaluation, Point, Scalar, UndefinedError, inexact
+from gscore_mathparse.compare.points import points, points_between_edges
 from gscore_mathparse.limits import MAX_INEXACT_BITS, TooComplexError, require
-from gscore_mathparse.parse.tree import Node, apply, holds, variables
+from gscore_mathparse.parse.tree import Node, holds, minus, variables
 
 _BITS = 256
 _GUARD_BITS = 160
-# Several lie within 0..1 and several beyond, on both sides of 0, so that narrow domains get points too.
-_BANDS = (0.7, 1.3, -0.4, 0.2, 2.6, -1.7, 0.45, 5.4, -3.9, -0.75, 11, 37, -41, 1500, -1700)
-_WHOLE_VARIABLES = ("n", "k")
 _ENOUGH_POINTS = 3
-
-
-def points(names: Collection[str]) -> list[Point]:
-    return [partial(_coordinate, index) for index in range(len(_BANDS) if names else 1)]
+_PARTIAL_FUNCTIONS = ("root", "ln", "log", "arcsin", "arccos", "^")
 
 
 def value_at(node: Node, point: Point) -> Scalar:
@@ -43,8 +38,8 @@ def equal_at(left: Node, right: Node, point: Point) -> bool:
     return bool(gap <= mp.ldexp(1, 2 * spread + 32 - bits))
 
 
-def holds_everywhere(test: Callable[[Point], bool], candidates: list[Point]) -> bool:
-    """Whether the test passes wherever it can be made, and can be made often enough to tell."""
+def holds_everywhere(test: Callable[[Point], bool], candidates: list[Point]) -> bool | None:
+    """Whether the test passes wherever it can be made. None if it cannot be made often enough to tell."""
     passed, too_complex = 0, False
     for point in candidates:
         try:
@@ -57,30 +52,39 @@ def holds_everywhere(test: Callable[[Point], bool], candidates: list[Point]) -> 
             too_complex = True
     is_enough = passed >= min(_ENOUGH_POINTS, len(candidates))
     require(is_enough or not too_complex)
-    return is_enough
+    return is_enough or None
 
 
 def identical(left: Node, right: Node) -> bool:
     """The same function wherever both are defined."""
+    return bool(decide_identical(left, right))
+
+
+def decide_identical(left: Node, right: Node) -> bool | None:
+    """None if the two can be shown neither equal nor different."""
     if left == right:
         return True
-    candidates = points(names := variables(left, right))
-    both = apply("=", left, right)
-    # Textbooks take several letters under a root to be positive, so that √(2h/g) is √(2gh)/g.
-    if len(names) > 1 and holds(both, "root") and not holds(both, "abs"):
-        candidates = [point for point, band in zip(candidates, _BANDS, strict=True) if band > 0]
-    return holds_everywhere(partial(equal_at, left, right), candidates)
+    test = partial(equal_at, left, right)
+    verdict = holds_everywhere(test, points(left, right))
+    if verdict is None and variables(left, right) and holds(minus(left, right), *_PARTIAL_FUNCTIONS):
+        verdict = holds_everywhere(test, points_between_edges(left, right) + points(left, right))
+        return (algebra.is_zero(minus(left, right)) or None) if verdict is None else verdict
+    return bool(verdict)
 
 
 def loses_domain(reference: Node, answer: Node) -> bool:
     """Whether the answer drops absolute values that matter, as `ln x` does for `ln|x|`."""
-    return holds(reference, "abs") and not set(_domain(reference)) <= set(_domain(answer))
+    if not holds(reference, "abs"):
+        return False
+    places = points(reference, answer)
+    places += points_between_edges(answer) if holds(answer, "ln", "log") and not holds(answer, "abs") else []
+    return any(_is_defined(reference, point) and not _is_defined(answer, point) for point in places)
 
 
 def rational_value(node: Node) -> Fraction | None:
     """The value of a constant expression, if it is a fraction with small terms."""
     try:
-        value = value_at(node, points(())[0])
+        value = value_at(node, points(node)[0])
     except UndefinedError:
         return None
     if isinstance(value, Fraction):
@@ -99,22 +103,11 @@ def _gap(left: Node, right: Node, point: Point) -> tuple[Scalar, int]:
     return abs(ours - theirs if is_exact else inexact(ours) - inexact(theirs)), evaluation.spread
 
 
-def _domain(node: Node) -> Iterator[int]:
-    for index, point in enumerate(points("x")):
-        try:
-            value_at(node, point)
-        except UndefinedError:
-            continue
-        except TooComplexError:
-            pass
-        yield index
-
-
-def _coordinate(index: int, name: str) -> Fraction:
-    noise = crc32(f"{name}:{index}".encode()) * 2654435761 >> 16
-    if name in _WHOLE_VARIABLES:
-        return Fraction(1 + (index * 7 + 5 * _WHOLE_VARIABLES.index(name)) % 17)
-    band = _BANDS[index]
-    if band < 0 and name != "x" and noise >> 12 & 1:
-        band = -band  # so that variables also differ in sign
-    return Fraction(round(band * (3500 + noise % 1193)) | 1, 4096)
+def _is_defined(node: Node, point: Point) -> bool:
+    try:
+        value_at(node, point)
+    except UndefinedError:
+        return False
+    except TooComplexError:
+        pass
+    return True

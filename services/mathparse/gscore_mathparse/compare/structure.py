@@ -18,7 +18,7 @@ Solution = list[Entry]
 
 def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution]:
     found: list[Solution] = [[]]
-    for entry in (part for whole in _with_merged_regions(entries) for part in _unpacked(whole, question)):
+    for entry in (part for whole in with_merged_regions(entries) for part in _unpacked(whole, question)):
         name = variable_of(entry, question)
         repeats = (
             bool(name)
@@ -30,7 +30,10 @@ def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution
         # The values of `x=1,2` are both x's.
         is_unnamed = isinstance(entry.value, Formula) and not (entry.value.name or entry.words or entry.unit)
         inherits = (
-            is_unnamed and len(found[-1]) == 1 and (len(found) > 1 or variable_of(found[-1][0], question))
+            is_unnamed
+            and entry.link != Link.PART
+            and len(found[-1]) == 1
+            and (len(found) > 1 or variable_of(found[-1][0], question))
         )
         if found[-1] and (entry.link == Link.OR or repeats or inherits):
             found.append([])
@@ -96,7 +99,7 @@ def _with_sign(entry: Entry, *, upper: bool) -> Entry:
     return replace(entry, value=Formula(branch(value.tree, upper=upper), value.name, sides, rounded))
 
 
-def _with_merged_regions(entries: Sequence[Entry]) -> list[Entry]:
+def with_merged_regions(entries: Sequence[Entry]) -> list[Entry]:
     """Joins `x<1或x>2` into one set, and all the intervals on which a function rises."""
     has_trend = any(TREND.of(words_of(entry)) for entry in entries)
     if not has_trend and not any(isinstance(entry.value, Region) for entry in entries):

@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from gscore_mathparse.extract.sentences import CORRECTION, first_sentence
 from gscore_mathparse.limits import MAX_VALUES
+from gscore_mathparse.parse.english_words import SCALES, UNITS
+from gscore_mathparse.parse.units import LATIN_NAMES
 
 _REACH = 200
 """How many characters on either side of a box may belong to it."""
@@ -25,7 +27,7 @@ _DRESSING = r"(?:[\s$*]|\\[()\[\]]|\\displaystyle)*"
 
 # These are matched on the reversed text, so that they run back from the box in linear time.
 _BACK_OVER_MATHS = re.compile(
-    r"(?:(?![(\[]\\|\\\\|[a-z]+[A-Za-z](?![A-Za-z\\]))(?:[A-Za-z]+\\|[^\n$,;:*、。，；：一-鿿]))*"
+    r"(?:(?![(\[]\\|\\\\|[a-z]+[A-Za-z](?![A-Za-z\\]))(?:[A-Za-z]+\\|[^\n$,;:*、。，；：—`一-鿿]))*"
 )
 _BACK_OVER_WORDS = re.compile(r"(?:[\s$*:：]|[(\[]\\)*(?:[一-鿿 *]|[A-Za-z']{2,}(?![A-Za-z\\])|\ba\b)*")
 
@@ -34,6 +36,8 @@ _NEW_STATEMENT = re.compile(
 )
 # The `x_1 =` of `x_1 = 2 + 3 =`
 _NAME = re.compile(r"\s*[A-Za-z](?:_\{?\w{1,3}\}?)?'*(?:\([a-z]\))?\s*&?=")
+# What led to the box: `2+3=` or `a+b≥`
+_WORKING = re.compile(r"(?:[=≈]|\\approx|\S\S\s*(?:[≤≥]|\\[lg]eq?))[\s&]*$")
 _LEAD_IN = re.compile(
     r"(?:所以|因此|综上|故|即|则|最终|正确的?|答案|结果|选项|[应就是为得选解\s$*:：]|\\[(\[])*"
 )
@@ -44,15 +48,18 @@ _TELLING = re.compile(
     r"(?: be| equal(?: to)?)?\W*$|n't\b|\b(?:m(?:ax|in)imum|(?:in|de)crease[sd]?|profit|loss)\b"
 )
 _ENDS_IN_OFFER = re.compile(rf"(?i)(?:{_OFFER}){_DRESSING}$")
+_ENDS_IN_LIST = re.compile(rf"(?:are|[是为有]) ?{_DRESSING}-?[\d./]+{_DRESSING}(?:and|[和、]){_DRESSING}$")
 _HAS_OFFER = re.compile(rf"(?i){_OFFER}")
 _CLAUSE_START = re.compile(r"(?s).*(?:[，。；：\n]|[,.] |所以|因此)")
 
 _MATHS_AFTER = re.compile(
     r"(?:\\text\w*\s*\{[^{}]*\}|\\[A-Za-z]+|\\[^)\]\\]|(?! ?[A-Za-z]{2}|[,.]\s)[^\n$\\，。；一-鿿])*"
 )
-_WORDS_AFTER = re.compile(
-    r"(?:[\s$*]|\\[)\]])*(?:[一-鿿%°℃²³ */]|[A-Za-z'-]{2,}|\b(?:[ap]\.m\.|[amgL]\b)|\^\d)*"
+# Chinese words, or English ones that measure: `square feet`, `million`, `p.m.`
+_MEASURES = "|".join(
+    [*UNITS.values(), *SCALES, LATIN_NAMES, "squared?|cubic|cubed|per|dozen|factorial|[ap]\\.?m\\.?"]
 )
+_WORDS_AFTER = re.compile(rf"(?:[\s$*]|\\[)\]])*(?:[一-鿿%°℃²³ */]|\b(?i:{_MEASURES})(?![A-Za-z])|\^\d)*")
 # What runs on into a further value: `小时30分`, `and 5`, `, or 6`, `（也可能是6）`, `, x>0`
 _RUNS_ON = re.compile(
     rf"""(?ix)
@@ -70,6 +77,7 @@ _SEPARATES = re.compile(
 )
 _DELIMITER = re.compile(r"(?<!\\)(?:\$|\\[()\[\]])|\*\*(?![\d(])")
 _DIGIT = re.compile(r"\d")
+_QUALIFIES_WORD = re.compile(r"[不非没或]|\b(?:not|or)\b|n't")
 _WORDS_ALONE = re.compile(r"(?:\\text\w*|[{}\s一-鿿]|[A-Za-z]{3,})+")
 
 
@@ -112,19 +120,19 @@ def standing(text: str, boxes: Sequence[Box]) -> Sequence[Box]:
 
 def stated(text: str, boxes: Sequence[Box], floor: int = 0) -> str:
     """What the boxes say, with names, labels, units and any alternative. Nothing before `floor` counts."""
-    boxes = list({"".join(box.content.split()): box for box in boxes}.values())
-    boxes.sort(key=lambda box: box.start)
+    while len(boxes) > 1 and _is_repeated(text, boxes[0], boxes[1]):
+        floor, boxes = boxes[0].end, boxes[1:]
     first, last = boxes[0], boxes[-1]
     before = _before(text[max(floor, first.start - _REACH) : first.start], in_list=len(boxes) > 1)
     after = _after(text[last.end : last.end + _REACH])
-    if len(boxes) == 1 and not (before or after):
+    is_word = _WORDS_ALONE.fullmatch(first.content)
+    if len(boxes) == 1 and not (before or after or is_word):
         return first.content
-    if (
-        len(boxes) == 1
-        and _WORDS_ALONE.fullmatch(first.content)
-        and not re.search("[不非没或]|not|n't|or ", before + after)
-    ):
-        return first.content
+    if len(boxes) == 1 and is_word:
+        clause = _CLAUSE_START.sub("", text[max(floor, first.start - 40) : first.start], count=1)
+        if not _QUALIFIES_WORD.search(clause + after):
+            return first.content
+        before = clause
     pieces = [before, text[first.start : first.end]]
     for earlier, later in pairwise(boxes):
         pieces += [_joint(text[earlier.end : later.start]), text[later.start : later.end]]
@@ -135,6 +143,13 @@ def sentence_around(text: str, boxes: Sequence[Box], floor: int = 0) -> str:
     before = text[max(floor, boxes[0].start - _REACH) : boxes[0].start]
     before = re.split(r"。|\. |\n\n(?=[^\s$\\])|所以|因此", before)[-1]
     return before + text[boxes[0].start : boxes[-1].end] + first_sentence(text[boxes[-1].end :][:_REACH])[0]
+
+
+def _is_repeated(text: str, first: Box, second: Box) -> bool:
+    """False of the two boxes of `x=\\boxed{2}, y=\\boxed{2}`."""
+    return first.content.split() == second.content.split() and not re.search(
+        "[=,，、和]|and", text[first.end : second.start]
+    )
 
 
 def _are_together(between: str) -> bool:
@@ -156,16 +171,16 @@ def _before(text: str, *, in_list: bool, alone: bool = False) -> str:
     """The end of the text before a box. `alone` leaves out a value that the box is an alternative to."""
     maths = _NEW_STATEMENT.split(_back_over(_BACK_OVER_MATHS, text))[-1]
     text = text[: len(text) - len(maths)]
-    if maths.rstrip(" &").endswith(("=", "≈", "\\approx")):  # the working that led to the box
+    if _WORKING.search(maths):
         name = _NAME.match(maths)
         return (_back_over(_BACK_OVER_WORDS, text) if in_list else "") + (name[0] if name else "")
     if re.fullmatch(r"\s*(?:[-+>#]+ |\d+[.)] |[(（]\d[)）])?\s*", maths) and not text.endswith(("$", "\\(")):
         text, maths = text + maths * maths.isspace(), ""  # a bullet
     words = _back_over(_BACK_OVER_WORDS, text)
-    if not alone and _ENDS_IN_OFFER.search(words):
+    if not alone and (_ENDS_IN_OFFER.search(words) or _ENDS_IN_LIST.search(text)):
         clause = _CLAUSE_START.match(text, 0, max(0, len(text) - len(words) - 2))
         return text[clause.end() if clause else 0 :] + maths
-    words = re.split(r"(?<=\w)\s*\n\s*(?=\w)", words)[-1]
+    words = re.split(r"(?<=\w)\s*\n\s*(?=\w)|所以|因此|故|\b(?i:so|thus|hence|therefore)\b", words)[-1]
     if not in_list and (_LEAD_IN.fullmatch(words) or not _TELLING.search(words)):
         words = ""
     return (words + maths).lstrip()
@@ -177,7 +192,7 @@ def _after(text: str) -> str:
         sentence, more = first_sentence(text.partition("\n\n")[0])
         return sentence + ("。" + first_sentence(more)[0] if _HAS_OFFER.match(more.lstrip()) else "")
     unit = _unit_after(text)
-    return unit if re.search(r"[^\s$*.,\\)\]]", unit) else ""
+    return unit if re.search(r"[^\s$*.,!`\\)\]]", unit) else ""
 
 
 def _unit_after(text: str) -> str:

@@ -30,6 +30,7 @@ _SUPPOSES = re.compile(
 _STATES_A_RESULT = re.compile(
     r"(?:[=＝≈是为得有共需选]|等于|\\approx|\b(?:is|are|equals|gets?|ha(?:s|ve))\b)(?![\s:：]*$)"
 )
+_ENGLISH_SENTENCE = re.compile(r"[A-Z][a-z]+ [a-z]{2,} ")
 _CUT_OFF = re.compile(r"(?:[-+=＝×÷/^,，:：({\\]|\\(?:times|cdot|div|frac))[\s$]*$")
 _CLAUSE_BREAK = re.compile(r"[，；]|, (?=[a-z]{2})")
 _BOLD = re.compile(r"\*\*([^*\n]{1,40})\*\*")
@@ -60,7 +61,12 @@ def last_result(text: str) -> str:
     statement = _last_statement(said[-1])
     clause = _CLAUSE_BREAK.split(statement)[-1]
     is_announced = len(said) > 1 and said[-2].rstrip("* ").endswith((":", "：", "是", "为"))
-    is_result = is_announced or _STATES_A_RESULT.search(clause) or _BOLD.search(clause)
+    is_result = (
+        is_announced
+        or _ENGLISH_SENTENCE.match(clause)
+        or _STATES_A_RESULT.search(clause)
+        or _BOLD.search(clause)
+    )
     if not (is_result and VALUE.search(clause)) or _SUPPOSES.search(statement) or _DOUBT.search(statement):
         return ""
     return _with_bold_as_box(

@@ -46,6 +46,7 @@ _WORKING = re.compile(
 _CALCULATION = re.compile(r"[\d)）}]\s?(?:[-+*/×÷＋－]|\\times|\\div)[^=＝,，]{1,80}[=＝]")
 _LEADING_SOLVE = re.compile(r"\A\s*[*#\s]{0,6}解[*\s]{0,3}[:：](?:\*\*)?")
 _DRESSING = re.compile(r"\A(?:[\s:：,，】]|\*\*|\*(?! ))*")
+_CUT_OFF = re.compile(r"(?:\\boxed\{[^}]*|\b(?:the|and|of|to|we|then|by))\Z")
 _DIGIT = re.compile(r"\d")
 _ENGLISH_SENTENCE = re.compile(
     r"\s+\**(?!Or\b|Maybe|Perhaps|Alternatively|And\b|But\b|The \w+ (?:is|are)\b)[A-Z][a-z ]"
@@ -85,6 +86,8 @@ def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
             return Solution(steps, _trimmed(found.final_answer), retracted=is_retracted)
         return Solution(_without_solve(text), _unboxed(later))
     steps = _without_solve(text)
+    if _CUT_OFF.search(text[-200:]):
+        return Solution(steps)
     if concluded := conclusion(steps):
         return Solution(steps, _unboxed(concluded))
     block, rest = first_block(steps)
@@ -102,16 +105,18 @@ def has_final_answer(text: str) -> bool:
 def fuller_answers(text: str) -> Iterator[str]:
     """Wider cuts of the text, for a final answer that turns out to be only a part of one."""
     marked = _after_marker(text, _FINAL) or _after_marker(text, _OTHER)
+    parts = [] if _FINAL.search(text) else _parts(text)
     if boxes := find_boxes(text):
         if marked and boxes[-1].start > marked.start and "\\boxed" in marked.final_answer:
             yield _trimmed(marked.final_answer)
         yield sentence_around(text, last_group(text, boxes))
-        if len(boxes := list(standing(text, boxes))) > 1:
+        if len(parts) < 2 and len(boxes := list(standing(text, boxes))) > 1:
             yield stated(text, boxes)
     elif not marked:
         yield conclusion(text) or last_paragraph(text)
-    if not _FINAL.search(text) and len(parts := _parts(text)) > 1:
-        yield "；".join(split_solution(part, may_be_unmarked=True).final_answer for part in parts)
+    if len(parts) > 1:
+        answers = (split_solution(part, may_be_unmarked=True).final_answer for part in parts)
+        yield "；".join(f"({n}) {answer}" for n, answer in enumerate(answers, 1))
 
 
 def _last_statement(text: str) -> _Statement | None:

@@ -22,7 +22,7 @@ _RETRACTION = re.compile(
     r"|\A[\s$\\)\],，。.]*(?:但是?|不过)?(?:这|[该此]|这个)?(?:答案|结果)?是?(?:不对|错误|错的|不正确)"
     r"|(?i:\b(?:wait|oops|mistake|actually|sorry)\b[^\n]{0,80}?\b(?:should be|is wrong|is incorrect"
     r"|it is \W{0,3}\d|it's \W{0,3}\d)"
-    r"|\bcorrection:|\A[^\n\d]{0,30}\b(?:is|was|that's) (?:wrong|incorrect|not (?:right|correct)))"
+    r"|\bcorrection:|\A[^\n\d]{0,30}\b(?:is|was|that's) (?:wrong|incorrect|not (?:right|correct|the answer)))"
 )
 
 

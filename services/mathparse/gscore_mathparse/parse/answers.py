@@ -38,6 +38,18 @@ class Inequality:
 
 
 @dataclass(frozen=True)
+class Branch:
+    tree: Node
+    conditions: tuple[tuple["Value", ...], ...]
+    """It holds where all the conditions of any one group do; with none, where no other branch does."""
+
+
+@dataclass(frozen=True)
+class Piecewise:
+    branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
 class Word:
     meaning: str
 
@@ -49,7 +61,7 @@ class Text:
     text: str
 
 
-Value = Formula | Region | Inequality | Word | Text
+Value = Formula | Region | Inequality | Piecewise | Word | Text
 
 
 class Link(Enum):
@@ -75,6 +87,8 @@ class Entry:
     condition: Value | None = None
     """The `x=1` of `当x=1时`."""
     remarks: tuple[str, ...] = ()
+    provisos: tuple["Entry", ...] = ()
+    """The equations and inequalities among the remarks: the `y>0` of `x²+y²=1(y>0)`."""
 
     @property
     def words(self) -> str:
@@ -86,3 +100,5 @@ class Reading:
     entries: tuple[Entry, ...]
     prose: tuple[str, ...] = ()
     """The clauses that hold no value."""
+    remarks: tuple[str, ...] = ()
+    """Those that come before any value."""

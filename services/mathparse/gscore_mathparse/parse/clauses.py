@@ -25,7 +25,8 @@ _OPENS_REMARK = re.compile(
 _APPROXIMATELY = re.compile(r" ?(?:大?约|近似)")
 _CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上|解之?得|可得|从而|于是)")
 _PROSE = re.compile(rf"[{PROSE}](?![^{{]*\}})")
-_ENDS_IN_UNIT = re.compile(rf"(?:\d ?(?:{UNIT_NAMES})|∞) ?$")
+_ENDS_IN_UNIT = re.compile(rf"(?:\d ?(?:{UNIT_NAMES})|(?<!\^)∞) ?$")
+_AWAITS_VALUE = re.compile(rf"[{PROSE} ]*[为是得有:][: ]*")
 _DECIMAL, _FRACTION = r"-?\d+\.\d+", r"-?(?:\d+/\d+|\\frac[\d{} ]+)"
 # `0.5(1/2)` is one number spelt twice, and no product.
 _RESPELT = re.compile(rf"(?:[a-z] ?= ?)?(?:{_DECIMAL} *\|{_FRACTION}|{_FRACTION} *\|{_DECIMAL})")
@@ -106,4 +107,7 @@ def _without_remarks(text: str) -> tuple[str, tuple[str, ...]]:
                 kept, resume = before, position + 1
                 remarks.append(inside)
             opened = None
-    return (kept + text[resume:]).strip(), tuple(remarks)
+    body = (kept + text[resume:]).strip()
+    if remarks and _AWAITS_VALUE.fullmatch(body) and re.search(r"\d", remarks[-1]) and text[-1] in ")]":
+        return body + remarks.pop(), tuple(remarks)
+    return body, tuple(remarks)

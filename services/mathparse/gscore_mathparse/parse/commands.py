@@ -13,6 +13,7 @@ _SYMBOLS = {
     "|": "mid vert lvert rvert textbar", "{": "lbrace", "}": "rbrace", "...": "dots ldots cdots",
     ":": "colon", "~": "sim", "∂": "partial", "或": "lor vee", "且": "land wedge", "所以": "therefore",
     "即": "Rightarrow implies iff Leftrightarrow", " , ": "quad qquad newline",
+    "(": "langle", ")": "rangle", "T": "top intercal", "\\sum ": "Sigma",
     "\\frac ": "frac dfrac tfrac cfrac", "\\binom ": "binom dbinom tbinom",
     "": "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle textstyle limits "
         "rm bf it mathrm mathbf mathbb text vec overrightarrow checkmark blacksquare square Box qed n",

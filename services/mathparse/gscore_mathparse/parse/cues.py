@@ -23,6 +23,19 @@ _CALCULUS = re.compile(r"导|微分|积分|极限|求和|的和|通项|\\int|\\l
 _CONVERSION = re.compile(r"互化|[为成](?:对数|指数)形?式")
 _SPELT_WORDS = re.compile("|".join([r"\\[A-Za-z]+", *FUNCTIONS]))
 _PERCENTAGE = re.compile(r"ｐｅｒｃｅｎｔ|ｗｈａｔ%|多少 ?%|[_)] ?%")
+_FACTORS = re.compile("分解|因式|乘积|积的形式|ｆａｃｔｏｒ")
+_OTHER_TASK = re.compile("行列式|[面体]积|周长|概率|数列|期望|方差|表示")
+_POSITIVE = re.compile("正[实整]?数|[均都][为是]正|ｐｏｓｉｔｉｖｅ")
+_MAGNITUDES = re.compile(
+    "[边棱周]长|[半直]径|[高速长宽]度|高为|质量|[面体]积|时间|ｒａｄｉｕｓ|ｌｅｎｇｔｈ|ｈｅｉｇｈｔ"
+)
+_THE_FALSE = re.compile(
+    r"(?:错误|不正确|不成立|不符合?|假命题)[^,。]{0,6}[是为有]|为 ?(?:ｆａｌｓｅ|错误)|是错误的"
+)
+_EVERY_SOLUTION = re.compile(
+    "所有|全部|特征值|零点|ａｌｌ |ｓｏｌｕｔｉｏｎｓ|ｒｏｏｔｓ|ｚｅｒｏｓ|ｅｉｇｅｎｖａｌｕｅｓ"
+    "|ｓｏｌｖｅ(?!.*(?:ｓｙｓｔｅｍ|和))"
+)
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
@@ -101,6 +114,43 @@ class QuestionCues:
     @property
     def wants_a_percentage(self) -> bool:
         return bool(_PERCENTAGE.search(self.text) or (self.is_english and "百分之几" in self.text))
+
+    @property
+    def wants_a_general_solution(self) -> bool:
+        return bool(
+            re.search("通解|微分方程|ｇｅｎｅｒａｌ ｓｏｌｕｔｉｏｎ|ｄｉｆｆｅｒｅｎｔｉａｌ", self.text)
+        )
+
+    @property
+    def may_want_factors(self) -> bool:
+        """False only where the question plainly asks for something else."""
+        return bool(_FACTORS.search(self.text)) or not (self.is_english or _OTHER_TASK.search(self.text))
+
+    def sign_of(self, letter: str) -> int:
+        """1 or -1 if the question fixes the letter's sign, else 0."""
+        if letter == "g":  # gravity
+            return 1
+        text, name = compact(self.text), re.escape(letter)
+        alone = r"(?<![\w)}|^+*/-])"
+        for sign, above, below in ((1, "[>≥]", "[<≤]"), (-1, "[<≤]", "[>≥]")):
+            zero = r"\d" if sign > 0 else r"(?:0(?![.\d])|-\d)"
+            # a>0, a,b>0, a>b>0 or 0<a
+            pattern = (
+                rf"{alone}{name}(?:(?:[,、]|{above})[a-z])*{above}{zero}"
+                rf"|{alone}{zero}(?:{below}[a-z])*{below}{name}(?![\w+^(-])"
+            )
+            if re.search(pattern, text, re.ASCII):
+                return sign
+        return int((letter not in "xyk" and bool(_MAGNITUDES.search(text))) or bool(_POSITIVE.search(text)))
+
+    @property
+    def asks_for_the_false(self) -> bool:
+        return bool(_THE_FALSE.search(self.text))
+
+    @property
+    def wants_every_solution(self) -> bool:
+        """Then a bare list is in no particular order."""
+        return bool(_EVERY_SOLUTION.search(self.text))
 
     @property
     def is_calculus(self) -> bool:

@@ -28,12 +28,16 @@ _FRACTION = re.compile(
     rf"(?:(?<=\d) and (?:an? |(\d+)[- ])|(\d+)[- ])"
     rf"({'|'.join(DENOMINATORS)})(?<![2-9] quarter)s?\b(?![- ]grade)"
 )
-_LETTERS = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[A-Za-z]+(?:['-][a-z]{2,}|'[st]\b)*")
+_LETTERS = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[A-Za-z]+(?:(?<=[a-z]{2})'[st]\b)?")
 _MAY_HOLD_WORDS = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2}|[ap]\.m|i\.e")
 _NOTATION = re.compile(
     rf"[a-z]{{0,2}}?(?:(?:{'|'.join(FUNCTIONS)}|sqrt|lim|max|min|det|mod|rad|inf|pi)[a-z]??)+"
 )
-_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("a"), ord("z") + 1)} | dict.fromkeys(map(ord, "'-"))
+_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("a"), ord("z") + 1)} | {ord("'"): None}
+# `2 hours and 30 minutes` is one quantity.
+_COMPOUND = re.compile(r"(小时|分钟|英尺|美元|磅) ?和 ?(?=\d+(?:分钟|秒|英寸|美分|盎司))")
+_HYPHEN = re.compile(r"(?<=[ａ-ｚ])-(?=[A-Za-zａ-ｚ])|(?<=\d)-(?=[ａ-ｚ])")
+_USUAL_VARIABLES = frozenset("abcdhkmnpqrstuvxyz")
 _OPERATOR = re.compile(r"[-+*/^_=<>≤≥(]")
 
 
@@ -51,7 +55,7 @@ def as_chinese(text: str) -> str:
     text = _PHRASE.sub(lambda match: list(PHRASES)[(match.lastindex or 0) - 1], text)
     text = _SCALE.sub(lambda match: SCALES[match[1]], text)
     text = re.sub(r" ?每 ?", "每", _UNIT.sub(_unit, text))
-    return _with_words_marked(text)
+    return _with_words_marked(_COMPOUND.sub(r"\1", text))
 
 
 def _unit(match: re.Match[str]) -> str:
@@ -77,13 +81,13 @@ def _with_words_marked(text: str) -> str:
             )
             is_word = is_word and not is_operand
         else:
-            is_beside_words = re.search(r"[a-z]{2} $|[一-鿿] ?$", before) or re.match(
+            is_beside_words = re.search(r"[a-z]{2} $|\d $|[一-鿿] ?$", before) or re.match(
                 r" [A-Za-z\d\\一-鿿]", after
             )
             is_word = len(letters) > 2 or (bool(is_beside_words) and not is_operand and not letters.isupper())
         return letters.lower().translate(_FULL_WIDTH) if is_word else letters
 
-    return _LETTERS.sub(marked, text)
+    return _HYPHEN.sub(" ", _LETTERS.sub(marked, text))
 
 
 def _is_word(letters: str) -> bool:
@@ -91,4 +95,5 @@ def _is_word(letters: str) -> bool:
     if len(letters) < 3 or not letters[1:].islower() or _NOTATION.fullmatch(letters):
         return False
     lower = letters.lower()
-    return bool(re.search("[aeiou]|..y$", lower)) and (len(lower) > 5 or list(lower) != sorted(lower))
+    is_product = set(lower) <= _USUAL_VARIABLES and list(lower) == sorted(set(lower))
+    return bool(re.search("[aeiou]|..y$", lower)) and not is_product

@@ -68,7 +68,6 @@ PHRASES = {
 # Words that could pass for a product of variables or for a function.
 SHORT_WORDS = frozenset({
     "a", "am", "an", "as", "at", "be", "by", "do", "he", "i", "in", "it", "me", "my", "no", "of", "on", "to",
-    "up", "us", "we", "act", "add", "ago", "all", "any", "art", "best", "bit", "box", "boy", "boys", "city",
-    "cost", "costs", "cow", "dot", "dots", "eggs", "first", "fit", "got", "hot", "how", "lost", "most", "not",
-    "now", "mode", "mean",
+    "up", "us", "we", "act", "add", "ago", "all", "any", "art", "but", "buy", "cut", "the", "cost", "costs",
+    "mode", "sing", "sink",
 })  # fmt: skip

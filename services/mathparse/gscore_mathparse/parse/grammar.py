@@ -6,7 +6,7 @@ sum     := product (("+" | "-" | "±" | "∓") product)*
 product := sign* run (("*" | "/" | "÷") sign* run)*
 run     := power power*                        juxtaposition binds tighter than division
 power   := atom ("^" script | "!" | "%" | "°")*
-atom    := number | symbol | function argument | \\frac | √ | "|" sum "|" | brackets
+atom    := number | symbol | function argument | \\frac | \\matrix | \\sum | √ | "|" sum "|" | brackets
 """
 
 import re
@@ -15,8 +15,22 @@ from fractions import Fraction
 
 from gscore_mathparse.limits import MAX_DEPTH, require
 from gscore_mathparse.parse.commands import FUNCTIONS
+from gscore_mathparse.parse.layouts import CELL
 from gscore_mathparse.parse.tokens import Tokens, UnreadableError
-from gscore_mathparse.parse.tree import CALL, Apply, Node, Number, Symbol, apply, is_integer, is_op, number
+from gscore_mathparse.parse.tree import (
+    CALL,
+    INDEX,
+    Apply,
+    Node,
+    Number,
+    Symbol,
+    apply,
+    holds,
+    is_integer,
+    is_op,
+    number,
+    substituted,
+)
 
 _SIGNS = ("+", "-", "±", "∓")
 _OPENERS = ("(", "[", "{")
@@ -111,7 +125,9 @@ class _Parser:
         node = self._nested(self._atom)
         while op := self.tokens.accept("^", "!", "%", "°"):
             if op == "^":
-                node = apply("^", node, self._nested(self._exponent))
+                exponent = self._nested(self._exponent)
+                is_transposed = exponent == Symbol("T") and is_op(node, "matrix", "()")
+                node = apply("transposed", node) if is_transposed else apply("^", node, exponent)
             elif op == "°":
                 node = apply("°", self._with_minutes(node))
             elif op == "!" and self.tokens.peek() == "!":
@@ -149,6 +165,10 @@ class _Parser:
             return self._function(token)
         if token in ("\\frac", "\\binom"):
             return apply("/" if token == "\\frac" else "binom", self._argument(), self._argument())
+        if token == "\\matrix":
+            return self._matrix()
+        if token == "\\sum":
+            return self._series()
         if token == "√":
             return self._root()
         if token == "|":
@@ -160,6 +180,29 @@ class _Parser:
         if _LETTER.fullmatch(token):
             return self._symbol(token)
         raise UnreadableError
+
+    def _matrix(self) -> Node:
+        self.tokens.expect("{")
+        rows = [[self._sum()]]
+        while (separator := self.tokens.expect(CELL, ";", "}")) != "}":
+            rows += [[]] * (separator == ";")
+            rows[-1].append(self._sum())
+        if len(set(map(len, rows))) > 1:
+            raise UnreadableError
+        return Apply("matrix", tuple(Apply("row", tuple(row)) for row in rows))
+
+    def _series(self) -> Node:
+        self.tokens.expect("_")
+        self.tokens.expect("{")
+        index = self.tokens.take()
+        self.tokens.expect("=")
+        first = self._sum()
+        self.tokens.expect("}")
+        self.tokens.expect("^")
+        last, term = self._signed(self._script), self._signed(self._product)
+        if holds(term, "sum"):
+            raise UnreadableError
+        return apply("sum", substituted(term, {index: INDEX}), first, last)
 
     def _mixed(self, whole: Number) -> Node:
         if self.tokens.peek() != "\\frac" or whole.places or not is_integer(whole):
@@ -201,7 +244,7 @@ class _Parser:
             name += f"_{index.value}" if isinstance(index, Number) else f"_{index}"
         while self.tokens.accept("'"):
             name += "'"
-        if self.tokens.peek() == "(" and (name in ("f", "g") or name.endswith("'")):
+        if self.tokens.peek() == "(" and (name in ("f", "g", "F", "G") or name.endswith("'")):
             return apply(name + CALL, self._nested(self._atom))
         return Symbol(name)
 

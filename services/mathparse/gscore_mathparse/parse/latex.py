@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from gscore_mathparse.parse.commands import COMMANDS
 from gscore_mathparse.parse.english import as_chinese
+from gscore_mathparse.parse.layouts import on_one_line
 from gscore_mathparse.parse.rewriting import Rules
 
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
@@ -23,7 +24,19 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("⩾≧", "≥")
     | dict.fromkeys("Ø⌀", "∅")
     | {"″": "''", "º": "°", "˚": "°", "∶": ":", "∣": "|", "⁄": "/", "⋯": "...", "∛": "√[3]", "∜": "√[4]"}
-    | {"㎡": "平方米", "℃": "摄氏度", "∴": "所以", "∵": "因为", "⇒": "即", "ϕ": "φ"}
+    | {
+        "㎡": "平方米",
+        "℃": "摄氏度",
+        "∴": "所以",
+        "∵": "因为",
+        "⇒": "即",
+        "ϕ": "φ",
+        "∑": "\\sum ",
+        "⟨": "(",
+        "⟩": ")",
+        "ᵀ": "^T",
+    }
+    | {chr(ord("Ⅰ") + n): str(n + 1) for n in range(4)}
     | {chr(ord("①") + n): f"({n + 1})" for n in range(9)}
 )
 _WRAPPER = re.compile(
@@ -38,7 +51,6 @@ _ENVIRONMENT = r"\{(?:cases|array|align(?:ed)?|gather(?:ed)?|equation|split)\*?\
 
 _BEFORE_COMMANDS = Rules(
     (r"</?(?:b|strong|u|br|p|answer|eoa|eoe)\s?/?>|&nbsp;|[\u2600-\u27bf\U0001f300-\U0001faff]", " "),
-    (r"(?s)(\\\{\s*\\begin\{)matrix(\}.*?\\end\{)matrix", r"\1cases\2cases"),
     (r"\{([^{}]*)\\over(?![a-z])([^{}]*)\}", r"\\frac{\1}{\2}"),
     (r"(?<=\d) ?\*{5,} ?(?=\d)", "..."),  # a remainder's dots, typed as middle dots
     (r"(?<=[A-Za-z\d)])\*\*(?=[\d(A-Za-z])", "^"),
@@ -47,7 +59,8 @@ _BEFORE_COMMANDS = Rules(
     (r"\\\\(?![A-Za-z]{3})(?:\[\d+pt\])?", "\n"),
     (r"\\\$\s*(-?\d(?:[\d.]|,(?:\\!)?\d|\{,\})*(?<!\.))(?!\d|\.\d| ?(?:dollar|美元|[mb]illion))", r"\1美元"),
     (r"\\\$", ""),
-    (r"\\(?:left|right)\s*\.|&|\\! ?", ""),
+    ("&", " "),
+    (r"\\(?:left|right)\s*\.|\\! ?", ""),
     (r"\\[()\[\],;: ]|\$|(?<![\d])~|~(?!\d)", " "),
     (r"\\\{\s*\\\}", "∅"),
     (r"\\(?=[{}%|])", ""),
@@ -55,6 +68,7 @@ _BEFORE_COMMANDS = Rules(
 )
 _AFTER_COMMANDS = Rules(
     (r"\^?\{\s*\}", ""),
+    (r"\\sum ?(\^(?:\{[^{}]*\}|.)) ?(_\{[^{}]*\})", r"\\sum \2\1"),
     (r"\^\s*(?:\{\s*(°|'[\s']*)\s*\}|([°']))", r"\1\2"),
     (r"(?<=\d)\^(?:o|\{o\})", "°"),
     (r"(?<![A-Za-z])sqrt|(?<=[a-z])sqrt(?=\()", "√"),
@@ -75,7 +89,7 @@ def normalise(text: str) -> str:
     text = _RAISED.sub(r"^{\g<0>}", _LOWERED.sub(r"_{\g<0>}", text))
     text = _VULGAR.sub(lambda match: "\\frac{" + _nfkc(match[0]).replace("⁄", "}{") + "}", text)
     text = _nfkc(text.translate(_CHARACTERS)).translate(_CHARACTERS)
-    text = _BEFORE_COMMANDS.apply(_unwrapped(_REPEATING.sub(_repeating_decimal, text)))
+    text = _BEFORE_COMMANDS.apply(_unwrapped(on_one_line(_REPEATING.sub(_repeating_decimal, text))))
     text = _COMMAND.sub(lambda match: COMMANDS.get(match[1], match[0] + " "), text)
     return as_chinese(_AFTER_COMMANDS.apply(text).strip()).strip()
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from gscore_mathparse.limits import MAX_VALUES, require
-from gscore_mathparse.parse.answers import Entry, Formula, Link, Reading, Region, Text, Word
+from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Reading, Region, Text, Word
 from gscore_mathparse.parse.clauses import Clause, split_clauses
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.mentions import find_mentions
-from gscore_mathparse.parse.statements import top_level
+from gscore_mathparse.parse.statements import as_region, top_level
+from gscore_mathparse.parse.tree import variables
 from gscore_mathparse.parse.units import unit_at
 from gscore_mathparse.parse.wording import in_symbols
 
@@ -29,6 +31,11 @@ _EXPONENT = re.compile(r"(?<=\d)[eE]([-+]?\d+)")
 _BARE_NAME = re.compile(r"[∠△]?(?:[A-Z]{1,5}|[a-zα-ω])(?:_\w+|_\{\w+\})?'*(?:\([a-z]\))?")
 _COPULA = re.compile(r"(?:[为是得:]|等于)[约:]? ?$")
 _DESCRIBES = re.compile(r"[的时处号]|(?:不?相等的|不同的)?实?数?[解根]")
+_RELATION = re.compile("[=<>≤≥≠∈]")
+_RANGE_WORDS = re.compile(r"(?:函数|自变量|[a-z其的为是:当时 ]|定义域|取值范围|收敛域|满足|ｆｏｒ|ｗｉｔｈ)*")
+# `in 7 days`
+_DURING = re.compile("(?<![ａ-ｚ])(?:ｉｎ|ｆｏｒ|ａｆｔｅｒ|ｏｖｅｒ|ｄｕｒｉｎｇ|ｅｖｅｒｙ)$")
+_PERIODS = ("分钟", "小时", "天", "周", "个月", "年")
 _ORDINALS = ("班", "队")
 _EACH = re.compile(r"(.*?)(?:分别|依次|各)")
 
@@ -70,6 +77,7 @@ class Reader:
     def read(self, text: str) -> Reading:
         entries: list[Entry] = []
         prose: list[str] = []
+        loose: list[str] = []
         previous = 0  # how many entries the last clause added
         for clause in split_clauses(text):
             found = self._entries(clause)
@@ -79,6 +87,8 @@ class Reader:
                 prose.append("或" * (clause.link == Link.OR) + compact(clause.text))
                 if entries:
                     entries[-1] = replace(entries[-1], remarks=entries[-1].remarks + clause.remarks)
+                else:
+                    loose += clause.remarks
             elif _is_rejected(clause, found):
                 found = []
             elif clause.concludes:
@@ -86,7 +96,22 @@ class Reader:
             entries += found
             previous = len(found)
         require(len(entries) <= MAX_VALUES)
-        return Reading(tuple(_with_shared_labels(entries)), tuple(prose))
+        return Reading(tuple(_with_shared_labels(self._with_provisos(entries))), tuple(prose), tuple(loose))
+
+    def _with_provisos(self, entries: list[Entry]) -> list[Entry]:
+        """The range of `y=2x，x>0` is a proviso, like that of `y=2x(x>0)`."""
+        kept: list[Entry] = []
+        for entry in entries:
+            clauses = (clause for remark in entry.remarks for clause in split_clauses(in_symbols(remark)))
+            found = (
+                each for clause in clauses if _RELATION.search(clause.text) for each in self._entries(clause)
+            )
+            provisos = tuple(islice(found, MAX_VALUES))
+            if kept and (limit := _as_range_of(kept[-1], entry)):
+                kept[-1] = replace(kept[-1], provisos=(*kept[-1].provisos, limit, *provisos))
+            else:
+                kept.append(replace(entry, provisos=provisos) if provisos else entry)
+        return kept
 
     def _entries(self, clause: Clause) -> list[Entry]:
         entries = find_mentions(clause.text, letters_are_units=self.letters_are_units)
@@ -114,6 +139,8 @@ class Reader:
             return bool(following) or any("分别" in other.before for other in later)
         if entry.before.endswith("第") or (later and _DESCRIBES.match(following)):
             return True
+        if entry.unit and _DURING.search(entry.before) and entry.unit.name in _PERIODS:
+            return True
         if later and (entry.unit.name in _ORDINALS if entry.unit else following.startswith("、")):
             return True
         if later and later[0].link == Link.WORDS and _COPULA.search(following):
@@ -125,6 +152,21 @@ class Reader:
             entry.source == "1" and entry.unit is not None and bool(later) and later[0].unit != entry.unit
         )
         return is_one_of or self.question.gives(entry)
+
+
+def _as_range_of(function: Entry, entry: Entry) -> Entry | None:
+    """The entry as a limit on a letter of the formula before it, if it is one."""
+    if not isinstance(function.value, Formula) or (entry.link == Link.OR and not function.provisos):
+        return None
+    sides = function.value.sides
+    names = variables(function.value.tree, *(sides[:1] if len(variables(*sides[:1])) > 1 else ()))
+    region = as_region(entry.value) if "定义域" in entry.before else entry.value
+    if entry.condition or not _RANGE_WORDS.fullmatch(entry.words):
+        return None
+    if not isinstance(region, Region):
+        return entry if isinstance(region, Inequality) and set() < variables(*region.sides) <= names else None
+    name = region.name or ("x" if "定义域" in entry.before else "")
+    return replace(entry, value=replace(region, name=name), before="") if name in names else None
 
 
 def _is_rejected(clause: Clause, entries: list[Entry]) -> bool:

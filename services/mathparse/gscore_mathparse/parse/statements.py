@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from gscore_mathparse.parse.answers import Formula, Inequality, Region, Text, Value
+from gscore_mathparse.parse.answers import Branch, Formula, Inequality, Piecewise, Region, Text, Value
 from gscore_mathparse.parse.grammar import parse_expression
 from gscore_mathparse.parse.latex import compact
+from gscore_mathparse.parse.layouts import CELL
 from gscore_mathparse.parse.tokens import UnreadableError
 from gscore_mathparse.parse.tree import (
     CALL,
@@ -22,6 +23,8 @@ from gscore_mathparse.parse.tree import (
 
 _FLIPPED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠", "=": "="}
 _POINT_NAME = re.compile(r"^ ?[A-Z](?:_\{?\d\}?)? ?(?=\([^()]*,)")
+_CASES = re.compile(r"\\cases ?\{(.*)\}", re.DOTALL)
+_CONDITION_WORDS = re.compile(r"[当时若]|如果|ｆｏｒ|[,且] ?n ?∈ ?N[\^_{}*+ ]*")
 _EVERYTHING, _NOTHING = apply("and"), apply("or")
 
 
@@ -43,6 +46,8 @@ def read_statement(text: str) -> Value:
     sides = [text[bounds[n] + 1 : bounds[n + 1]].strip() for n in range(len(cuts) + 1)]
     signs = [sign for _, sign in cuts]
     try:
+        if cases := _CASES.fullmatch(sides[-1]):
+            return Piecewise(tuple(map(_branch, cases[1].split(";"))))
         if signs == ["∈"]:
             return _membership(sides[0], parse_expression(sides[1]))
         if set(signs) <= {"=", "≈"}:
@@ -60,6 +65,16 @@ def as_region(value: Value) -> Region | None:
         except UnreadableError:
             return None
     return value if isinstance(value, Region) else None
+
+
+def _branch(row: str) -> Branch:
+    value, _, condition = row.partition(CELL)
+    if "其他" in condition or re.search("其[它余]|ｅｌｓｅ", condition):
+        return Branch(parse_expression(value), ())
+    condition = _CONDITION_WORDS.sub("", condition).strip(" ,。")
+    condition = condition[1:-1] if re.fullmatch(r"\([^()]*\)", condition) else condition
+    groups = (re.split(r"[且和]|,(?![^(\[]*[)\]])", group) for group in condition.split("或"))
+    return Branch(parse_expression(value), tuple(tuple(map(read_statement, group)) for group in groups))
 
 
 def _chain(sides: list[str], signs: list[str]) -> Value:

@@ -31,7 +31,9 @@ Node = Number | Symbol | Apply
 CALL = "(…)"
 """Ends the op of a function that the text does not define: `f'(…)`."""
 INFINITIES = frozenset(map(Symbol, ("∞", "+∞", "-∞")))
-CONSTANTS = frozenset(map(Symbol, "eπi")) | INFINITIES
+INDEX = Symbol("#")
+"""Stands for the index in the term of a sum."""
+CONSTANTS = frozenset(map(Symbol, "eπi")) | INFINITIES | {INDEX}
 
 
 def apply(op: str, *args: Node) -> Apply:

@@ -88,7 +88,7 @@ LATIN_NAMES = _any_of([name for name in _MEANINGS if name.isascii()])
 _NAME = rf"(?:{UNIT_NAMES}|{LATIN_NAMES})"
 UNIT = re.compile(
     rf" ?(?=\S)(?P<scale>{'|'.join(_SCALES)})??(?:(?P<name>{_NAME})(?: ?[/每] ?(?P<per>{_NAME}))?"
-    rf"|(?<=[万亿千百])(?![万亿]|{_NAME}))(?![A-Za-z])"
+    rf"|(?<=[万亿千百])(?![万亿]|{_NAME}))(?![A-Za-z午])"
 )
 _PER = re.compile(rf"每({UNIT_NAMES})")
 

@@ -8,6 +8,7 @@ from gscore_mathparse.parse.units import UNIT_NAMES
 
 _BULLET = re.compile(r"(?m)^ ?(?:[-*+] |\d{1,2}(?:[.)] |、))")
 _PARTS = re.compile(rf"(?:^|(?<=[\s,;。{PROSE}]))(?:第 ?)?\((\d)\)(?: ?问)?[:.]?(?= ?[^\s,;。、和或(]| \()")
+_LIST_ITEM = re.compile(r"(?m)^ ?(\d)(?:[.)] |、)")
 
 _INDEX = r"(?:_?\{?\d\}?)?"
 _AFTER_OPERAND = r"(?<=[A-Za-z\dπ)}]) ?"
@@ -58,7 +59,7 @@ _NAMES = Rules(
         rf"{_REMARK_START}{_LETTERS}[均都]?[为是][^,;()\d]{{0,6}}[常整实][数量]\)?",
         "",
     ),
-    (rf"{_REMARK_START}(?:(?:[ABCc]{_INDEX}[ ,]*){{1,4}}∈ ?R|[kn] ?∈ ?Z)(?: ?\))?", ""),
+    (rf"{_REMARK_START}(?:(?:[ABCck]{_INDEX}[ ,]*){{1,4}}∈ ?R|[knm] ?∈ ?Z)(?: ?\))?", ""),
 )
 _SETS = Rules(
     (r"(?:全体|一切|任意|所有|任何)实数|实数集 ?R?", "R"),
@@ -68,6 +69,7 @@ _SETS = Rules(
     # Brackets around a system's solution: {x=1, y=2} and (x=1, y=2)
     (r"(?<![\^_}\w] )(?<![\^_}A-Za-z\d])\{( ?[a-z](?:_?\d)? ?=[^{}]*)(?:\}|$)", r" \1 "),
     (rf"(?:^|(?<=[或和])) ?\(([a-z] ?=[^(){PROSE}]*)\)(?= ?(?:。?$|[或和]))", r"\1"),
+    (r"(?:^|(?<=[为是:])) ?[(\[] ?([a-z](?:_?\d)? ?=(?:[^()\[\]]|\([^()]*\))*)[)\]](?= ?。?$)", r"\1"),
     (r"([<>≤≥][^(),;<>≤≥]*)\(([a-z] ?≠[^()]*)\)", r"\1且\2"),  # x>0(x≠1)
 )
 
@@ -76,6 +78,15 @@ def in_symbols(text: str) -> str:
     """Takes normalised text."""
     text = in_digits(_LAYOUT.apply(_without_numbering(_without_bullets(text))))
     return _SETS.apply(_NAMES.apply(_OPERATORS.apply(text))).strip()
+
+
+def numbered_parts(text: str) -> list[str]:
+    """The parts of `(1) … (2) …`, or of a numbered list; none of any other text. Takes normalised text."""
+    for pattern in (_PARTS, _LIST_ITEM):
+        _, *pieces = pattern.split(text)
+        if len(pieces) > 2 and "123456789".startswith("".join(pieces[::2])):
+            return [part.lstrip(" \n").rstrip(" \n,;。-*") for part in pieces[1::2]]
+    return []
 
 
 def _without_bullets(text: str) -> str:
@@ -87,5 +98,4 @@ def _without_bullets(text: str) -> str:
 
 def _without_numbering(text: str) -> str:
     """Turns `(1) … (2) …` into `…; …`."""
-    numbers = "".join(_PARTS.findall(text))
-    return _PARTS.sub(";", text) if len(numbers) > 1 and "123456789".startswith(numbers) else text
+    return _PARTS.sub(";", text) if _PARTS.search(text) and numbered_parts(text) else text

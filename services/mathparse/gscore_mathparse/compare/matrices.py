@@ -1,0 +1,33 @@
+"""Matrices and vectors, as rows of entries."""
+
+from gscore_mathparse.compare import algebra
+from gscore_mathparse.parse.tree import Node, holds, is_op, walk
+
+
+def is_array(node: Node) -> bool:
+    """True of a matrix, and of a multiple of a vector such as `k(1,2)`; false of a plain point."""
+    return holds(node, "matrix", "transposed") or (is_op(node, "*", "/", "+", "neg") and holds(node, "()"))
+
+
+def paired_entries(reference: Node, answer: Node) -> list[tuple[Node, Node]] | None:
+    """None unless the shapes agree. A vector in round brackets may stand for a row or for a column."""
+    ours, theirs = _rows(reference), _rows(answer)
+    if not (ours and theirs):
+        return None
+    shapes = [(len(rows), len(rows[0])) for rows in (ours, theirs)]
+    may_turn = 1 in shapes[0] and (holds(reference, "()") or holds(answer, "()"))
+    if shapes[0] != shapes[1] and not (may_turn and shapes[0] == shapes[1][::-1]):
+        return None
+    return list(zip(*([cell for row in rows for cell in row] for rows in (ours, theirs)), strict=True))
+
+
+def array_count(node: Node) -> int:
+    return sum(is_op(part, "matrix", "()") for part in walk(node))
+
+
+def _rows(node: Node) -> list[list[Node]] | None:
+    if is_op(node, "matrix"):
+        return [list(row.args) for row in node.args if is_op(row, "row")]
+    if is_op(node, "()", "[]"):
+        return [[cell] for cell in node.args]
+    return algebra.matrix_rows(node) if is_array(node) else None
