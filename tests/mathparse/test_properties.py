@@ -1,5 +1,6 @@
 """A value equals itself however it is written, and differs from itself perturbed."""
 
+import re
 from fractions import Fraction
 
 from hypothesis import assume, given, settings
@@ -124,3 +125,54 @@ def test_any_text_gets_a_verdict_and_equals_itself(reference, answer, question):
     assume(reference.strip())
     assert judge(SolutionPair(f"最终答案：{answer}", reference, question=question)).reason in Reason
     assert accepts(reference, reference)
+
+
+SENTENCES = [
+    "Thus, the sum is $@$.",
+    r"Therefore, the number of ways to seat 3 people at 5 tables is \(@\).",
+    "After 2 steps we are left with\n\\[\n@\n\\]\nas required.",
+    "Final Answer: The final answer is $@$. I hope it is correct.",
+    "So $@$ is what we were looking for in part 1 of the working.",
+    "**Final Answer**\n\n@",
+    "The value of $f(3)$ that does not depend on $t$ is $@$, and we are done.",
+    "$@$ $@$",
+    "所以，所求的结果为 $@$。",
+    r"经过2步计算，可以得到 \(@\)，完毕。",
+    "因此函数 $f(x)=x^2-4$ 在区间 $[0,3]$ 上的答案是：\n$$\n@\n$$",
+    "## 最终答案\n\n代入第3步的结果。\n\n@",
+    "不满足条件的情况已在第2步排除，故本题答案为 **$@$**．",
+    "Por lo tanto, la respuesta es $@$.",
+]
+# Every digit and sign of these shapes matters, whatever digits from 2 to 9 fill them.
+SHAPES = [
+    "#", "-##", "#.##", r"\frac{#}{1#}", r"-#\sqrt{#}", r"#+#\pi", "#x^{2}-#x+#", "(#,-#)", "[-#,#)", "x>#",
+    "x=#,y=-#", "y=#x-#", r"\frac{x^2}{#}+\frac{y^2}{1#}=1(y>0)", "f(#0)>#00", "#-#i", r"#\text{米}", r"##\%",
+    r"##^\circ", r"\begin{pmatrix}#&-#\\1#&#\end{pmatrix}", r"\begin{cases}#x,&x<0\\#,&x\ge0\end{cases}",
+    r"\ln(x+#)", "解为(x=#,y=#)", r"(-\infty,-#)\cup(#,+\infty)", "y=#x+#(0<x<#)", r"\sqrt{#x-##}",
+]  # fmt: skip
+OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<"}
+
+
+@st.composite
+def references(draw):
+    return re.sub("#", lambda _: draw(st.sampled_from("23456789")), draw(st.sampled_from(SHAPES)))
+
+
+def accepts_in(sentence, reference, answer):
+    reply = "先化简，再代入。\n\n" + sentence.replace("@", rf"\boxed{{{answer}}}")
+    return judge(SolutionPair(reply, reference)).equivalent
+
+
+@settings(max_examples=150)
+@given(references())
+def test_a_box_is_accepted_in_any_sentence(reference):
+    assert [sentence for sentence in SENTENCES if not accepts_in(sentence, reference, reference)] == []
+
+
+@settings(max_examples=150)
+@given(references(), st.sampled_from(SENTENCES), st.integers(1, 8))
+def test_changing_any_one_digit_or_sign_is_rejected(reference, sentence, step):
+    for match in re.finditer(r"[-+<>\d]", reference):
+        other = OPPOSITE.get(match[0]) or str((int(match[0]) + step - 1) % 9 + 1)
+        changed = reference[: match.start()] + other + reference[match.end() :]
+        assert not accepts_in(sentence, reference, changed), changed

@@ -16,6 +16,7 @@ from gscore_mathparse.compare.sampling import identical
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Piecewise, Region, Text, Value, Word
 from gscore_mathparse.parse.cues import QuestionCues
+from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.statements import as_region
 from gscore_mathparse.parse.tree import Apply, Number, is_op, minus, number
 from gscore_mathparse.parse.units import Unit
@@ -47,7 +48,7 @@ def compare_entries(
     if not provisos_agree(reference, answer, question):
         return Reason.WRONG_LABEL
     is_labelled = labels_agree(reference, answer, question, in_list=in_list)
-    return reason if is_labelled and _conditions_agree(reference, answer) else Reason.WRONG_LABEL
+    return reason if is_labelled and _conditions_agree(reference, answer, question) else Reason.WRONG_LABEL
 
 
 def compare_values(reference: Value, answer: Value, question: QuestionCues) -> Reason:
@@ -133,8 +134,10 @@ def _as_time(entry: Entry, other: Entry) -> Entry:
     return entry
 
 
-def _conditions_agree(reference: Entry, answer: Entry) -> bool:
+def _conditions_agree(reference: Entry, answer: Entry, question: QuestionCues) -> bool:
     """Where an extreme is reached may be left out. The case that a value holds in may not."""
     if reference.condition and answer.condition:
         return compare_values(reference.condition, answer.condition, _NO_QUESTION).accepted
+    if isinstance(answer.condition, Region) and f"{answer.condition.name}的取值范围" in compact(question.ask):
+        return False  # the condition is what was asked for
     return not isinstance(reference.condition, Region | Inequality)

@@ -18,6 +18,8 @@ from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Pie
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import Node, is_op
 
+# A solution may be repeated in an unfinished or rounded form.
+_SAME_SOLUTION = frozenset({Reason.EQUAL, Reason.UNEVALUATED, Reason.APPROXIMATION})
 _DISTANCE = re.compile(r"(?:[^|]*[<>≤≥])?\|[a-z](?:[-+][^|]+)?\|(?:[<>≤≥≠][^|]*)?")
 
 
@@ -28,10 +30,7 @@ def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question:
     expected, given = _alike(solutions(reference, question), solutions(answer, question), answer, question)
     reasons = [[_match_solution(ours, theirs, question) for theirs in given] for ours in expected]
     is_missing = any(Reason.EQUAL not in row for row in reasons)
-    # A line of working may repeat a solution in an unfinished form.
-    is_extra = any(
-        {Reason.EQUAL, Reason.UNEVALUATED}.isdisjoint(column) for column in zip(*reasons, strict=True)
-    )
+    is_extra = any(_SAME_SOLUTION.isdisjoint(column) for column in zip(*reasons, strict=True))
     if (
         (is_missing or is_extra)
         and _has_one_value_each(expected + given)

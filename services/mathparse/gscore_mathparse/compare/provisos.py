@@ -14,7 +14,7 @@ from gscore_mathparse.compare.structure import with_merged_regions
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
-from gscore_mathparse.parse.tree import Node, Symbol, apply, minus, number, substituted, variables
+from gscore_mathparse.parse.tree import Node, Symbol, apply, minus, number, substituted, variables, walk
 
 _GRID = tuple(number(Fraction(n, 7)) for n in (-701, -73, -23, -9, -3, 2, 10, 25, 75, 703))
 _NUDGES = tuple(number(Fraction(n, 1024)) for n in (-1, 0, 1))
@@ -85,10 +85,10 @@ def _points_on(curve: Node, axes: Sequence[str], ranges: list[tuple[str, Node]])
     """Points of the curve: some far apart, and those at and beside every end of a range."""
     for free, bound in (axes, axes[::-1]):
         ends = [end for name, test in ranges if name == free for end in ends_of(test)]
-        trials = [*_GRID, *(apply("+", end, nudge) for end in ends for nudge in _NUDGES)]
+        trials: list[Node] = [*_GRID, *(apply("+", end, nudge) for end in ends for nudge in _NUDGES)]
         for root in algebra.solved_for(curve, bound) or ():
-            for trial in trials if Symbol("i") not in getattr(root, "args", ()) else ():
-                place = {free: trial, bound: substituted(root, {free: trial})}
+            for trial in trials if Symbol("i") not in walk(root) else ():
+                place: dict[str, Node] = {free: trial, bound: substituted(root, {free: trial})}
                 if identical(substituted(curve, place), number(0)):  # no root that squaring brought in
                     yield place
 

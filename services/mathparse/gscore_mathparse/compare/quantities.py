@@ -73,14 +73,17 @@ def _implied(written: Unit, question: QuestionCues, *, needs_proof: bool) -> lis
             if written.name != "度" or needs_proof or re.search("[角度°∠△]|sin|cos|tan", question.text)
             else []
         )
-    if needs_proof:
-        return []
     given = [
         Unit(name, unit.scale, written.per)
         for unit in question.given_units
         for name in powers_of(unit.name)
         if conversion(written.name, name)
     ]
+    if needs_proof:  # the one unit that the question gives such things in
+        is_plain = (
+            not written.per and given and all(conversion(written.name, unit.name) == 1 for unit in given)
+        )
+        return [plain] if is_plain and not re.search("多[长久]时间|多久", question.ask) else []
     same = [unit for unit in given if conversion(written.name, unit.name) == 1]
     return (
         list(dict.fromkeys(same or given[:1] * (len({unit.name for unit in given}) == 1)))

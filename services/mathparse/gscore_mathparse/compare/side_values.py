@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 from gscore_mathparse.compare.labels import is_unasked_difference
 from gscore_mathparse.compare.quantities import may_measure
+from gscore_mathparse.compare.structure import variable_of
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Region, Word
 from gscore_mathparse.parse.cues import QuestionCues
-from gscore_mathparse.parse.tree import variables
+from gscore_mathparse.parse.latex import compact
+from gscore_mathparse.parse.tree import is_op, variables
 
+_SCENE = re.compile("^(?:为了|要?使)|趋[向近于]|^当.*□.*时$")
 _TOTAL = re.compile("[一总]?共有?|[合总共]计")
 
 
@@ -20,6 +23,10 @@ def without_side_values(
     kept = [
         entry for entry in answer if entry.link == Link.OR or not _is_side_value(entry, reference, question)
     ]
+    if len(kept) > len(reference):
+        kept = [entry for entry in kept[:-1] if not _sets_the_scene(entry, question)] + kept[-1:]
+    if len(kept) > len(reference) == 1:
+        kept = _named_as_asked(reference[0], kept, question)
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
     if len(reference) == 1 and all(entry.unit and entry.before and entry.link != Link.OR for entry in kept):
@@ -42,6 +49,44 @@ def _is_side_value(entry: Entry, reference: Sequence[Entry], question: QuestionC
     wanted = [other.unit for other in reference if other.unit] or question.asked_units
     is_other_quantity = entry.unit and entry.words and wanted and not may_measure(entry.unit, wanted)
     return bool(is_other_quantity) or is_unasked_difference(entry, question)
+
+
+def _sets_the_scene(entry: Entry, question: QuestionCues) -> bool:
+    """True of `长轴长为10` where the question says so, and of `当x趋向于0时`."""
+    if entry.link == Link.OR or entry.condition or not entry.words:
+        return False
+    return bool(_SCENE.search(f"{entry.before}□{entry.after}")) or _is_restated(entry, question)
+
+
+def _is_restated(entry: Entry, question: QuestionCues) -> bool:
+    """Whether the question has the same word just before the value."""
+    word = entry.before.rstrip("为是有 :")[-1:]
+    return bool(
+        word
+        and re.search(
+            rf"{re.escape(word)}[为是有:=]?{re.escape(entry.source)}(?!\.?\d)", compact(question.text)
+        )
+    )
+
+
+def _named_as_asked(reference: Entry, entries: list[Entry], question: QuestionCues) -> list[Entry]:
+    """Of `cosA=1/2，A=60°`, the value whose name is asked for, or else the last, which the others lead to."""
+    names = [
+        entry.value.name for entry in entries if isinstance(entry.value, Formula) and entry.link != Link.OR
+    ]
+    kinds = [variable_of(entry, question) or name for entry, name in zip(entries, names, strict=False)]
+    if len(set(kinds) - {""}) < len(entries) or not question or re.search("方程|不等式", question.text):
+        return entries
+    if isinstance(reference.value, Formula) and is_op(reference.value.tree, "()"):
+        return entries
+    own = reference.value.name if isinstance(reference.value, Formula) else ""
+    wanted = own or compact(re.split("求|则|ｆｉｎｄ|ｗｈａｔ", question.ask)[-1])
+    asked = [
+        entry
+        for entry, name in zip(entries, names, strict=True)
+        if re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z_])", wanted)
+    ]
+    return asked or (entries if own else entries[-1:])
 
 
 def _echoes_ask(entry: Entry, question: QuestionCues) -> bool:

@@ -53,7 +53,7 @@ _HAS_OFFER = re.compile(rf"(?i){_OFFER}")
 _CLAUSE_START = re.compile(r"(?s).*(?:[，。；：\n]|[,.] |所以|因此)")
 
 _MATHS_AFTER = re.compile(
-    r"(?:\\text\w*\s*\{[^{}]*\}|\\[A-Za-z]+|\\[^)\]\\]|(?! ?[A-Za-z]{2}|[,.]\s)[^\n$\\，。；一-鿿])*"
+    r"(?:\\text\w*\s*\{[^{}]*\}|\\[A-Za-z]+|\\[^)\]\\]|(?! ?[A-Za-z]{2}|\.\s|,(?!\d))[^\n$\\，。；一-鿿])*"
 )
 # Chinese words, or English ones that measure: `square feet`, `million`, `p.m.`
 _MEASURES = "|".join(
@@ -76,6 +76,9 @@ _SEPARATES = re.compile(
     r"|\n\s*\n(?![\s$\\\]\[]*(?:[或和\\$]|and\b))"
 )
 _DELIMITER = re.compile(r"(?<!\\)(?:\$|\\[()\[\]])|\*\*(?![\d(])")
+_SUPPOSES = re.compile(r"(?:假设|若|如果|\b(?i:suppose|assume)\b)[^\d，,则。.\n]{0,20}$")
+_CHECK = re.compile(r"\n[ #*]*(?:验证|检验|验算|Check|Verification)\**[:：\n]")
+_MOVES_ON = re.compile(rf"{CORRECTION.pattern}|所以|因此|故|答案|舍|\b(?:so|thus|therefore|hence|answer)\b")
 _DIGIT = re.compile(r"\d")
 _QUALIFIES_WORD = re.compile(r"[不非没或]|\b(?:not|or)\b|n't")
 _WORDS_ALONE = re.compile(r"(?:\\text\w*|[{}\s一-鿿]|[A-Za-z]{3,})+")
@@ -102,6 +105,15 @@ def find_boxes(text: str) -> list[Box]:
                 boxes = [box for box in boxes if box.start < opened]
                 boxes.append(Box(openings[opened], brace.end(), content))
     return boxes
+
+
+def asserted(text: str, boxes: Sequence[Box]) -> list[Box]:
+    """Less the boxes that are only supposed, and those in a closing check of an earlier one."""
+    kept = [box for box in boxes if not _SUPPOSES.search(text[max(0, box.start - 30) : box.start])]
+    checks = deque(_CHECK.finditer(text, kept[0].end, kept[-1].start), maxlen=1) if len(kept) > 1 else None
+    if checks and not _MOVES_ON.search(text, checks[0].end(), kept[-1].start):
+        return [box for box in kept if box.start < checks[0].start()]
+    return kept
 
 
 def last_group(text: str, boxes: Sequence[Box]) -> Sequence[Box]:

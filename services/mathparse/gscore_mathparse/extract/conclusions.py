@@ -16,7 +16,8 @@ _CONCLUDES = re.compile(
 )
 # These speak of an answer that was given before them.
 _CLOSING = re.compile(
-    r"[\s*(（,，]*(?:这(?:就|便|也就)?是|此即|以上|其中|这里|希望|如果?(?:你|您|还?有)"
+    r"[\s*(（,，]*(?:这(?:就|便|也就)?是|此即|以上|其中|这里|希望|如果?(?:你|您|还?有|需|要)|若[需取]"
+    r"|注意?[:：]"
     r"|我们就?(?:已经)?(?:得到|求出|求得|找到|完成|算出)了[^\d=]*$"
     r"|(?i:this is|that is (?:the|our)|where|here|I hope|let me know|we are done"
     r"|we have found (?:the|our)[^\d=]*$))"

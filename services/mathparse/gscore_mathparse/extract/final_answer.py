@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gscore_mathparse.extract.blocks import first_block, is_note
-from gscore_mathparse.extract.boxes import find_boxes, last_group, sentence_around, standing, stated
+from gscore_mathparse.extract.boxes import asserted, find_boxes, last_group, sentence_around, standing, stated
 from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, last_result
 from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts
 from gscore_mathparse.limits import MAX_VALUES
@@ -121,7 +121,7 @@ def fuller_answers(text: str) -> Iterator[str]:
 
 def _last_statement(text: str) -> _Statement | None:
     """The last marker or box. `最终答案` yields only to a box, and not to one in a check."""
-    boxes = find_boxes(text)
+    boxes = asserted(text, find_boxes(text))
     marked = _after_marker(text, _FINAL)
     if marked and boxes and boxes[-1].start >= len(text) - len(marked.rest) and is_note(marked.rest.strip()):
         return marked

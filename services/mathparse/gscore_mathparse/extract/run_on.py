@@ -31,6 +31,7 @@ _MAX_CANDIDATES = 20
 
 
 def before_own_question(reply: str, question: str, has_answer: Callable[[str], bool]) -> str:
+    has_parts = bool(_SEVERAL_PARTS.search(question[:2000]))
     for match in islice(_NEW_QUESTION.finditer(reply), _MAX_CANDIDATES):
         before = reply[: match.start()].rstrip()
         if match["bare"] and (
@@ -39,9 +40,11 @@ def before_own_question(reply: str, question: str, has_answer: Callable[[str], b
             or not has_answer(before.rpartition("\n\n")[2])
         ):
             continue
-        is_part = match["number"] and _SEVERAL_PARTS.search(question[:2000])
         posed = match["bare"] or reply[match.end() : match.end() + 300].strip("* \n").partition("\n")[0]
-        if not is_part and not _restates(posed, question) and has_answer(before):
+        if _restates(posed, question):
+            continue
+        has_parts = has_parts or match["number"] in ("1", "一")  # the reply breaks the question down
+        if not (match["number"] and has_parts) and has_answer(before):
             return before
     return reply
 

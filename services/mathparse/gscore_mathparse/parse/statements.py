@@ -22,7 +22,7 @@ from gscore_mathparse.parse.tree import (
 )
 
 _FLIPPED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠", "=": "="}
-_POINT_NAME = re.compile(r"^ ?[A-Z](?:_\{?\d\}?)? ?(?=\([^()]*,)")
+_POINT_NAME = re.compile(r"^ ?[A-Z](?:_\{?\d\}?)?'* ?(?=\([^()]*,)")
 _CASES = re.compile(r"\\cases ?\{(.*)\}", re.DOTALL)
 _CONDITION_WORDS = re.compile(r"[当时若]|如果|ｆｏｒ|[,且] ?n ?∈ ?N[\^_{}*+ ]*")
 _EVERYTHING, _NOTHING = apply("and"), apply("or")
