@@ -114,6 +114,7 @@ def test_a_copied_point_with_its_key_term_swapped_is_not_stated(changed, case, o
         (MONSOON, "带来", "不仅带来"),
         (MONSOON, "一般", "通常"),
         (MONSOON, "海陆热力差异", "**海陆热力差异**"),
+        (("潜水钟是什么？", "潜水钟是靠内部气压挡住海水的无动力运载装置"), "潜水钟是", "**原理**："),
         (CLUB, "未", "没有"),
         (CLUB, "须经", "应当经"),
         (("", "各队依照抽签顺序出场，赛前可以更换队员"), "依照", "按照"),

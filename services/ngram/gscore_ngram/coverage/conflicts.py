@@ -31,9 +31,12 @@ class _Changes:
     """No shared wording follows."""
 
 
-def conflicts(batch: Batch, lexicon: Lexicon, weights: Floats, copied: Floats) -> tuple[Flags, Flags]:
+def conflicts(
+    batch: Batch, lexicon: Lexicon, weights: Floats, is_new: Flags, copied: Floats
+) -> tuple[Flags, Flags]:
     """For each point, whether the answer contradicts it, and whether it replaces one of its terms.
 
+    `is_new` marks the symbols that a reference adds to its question.
     `copied` is the share of each reference that its answer repeats word for word.
     """
     partners = batch.line_up()
@@ -51,7 +54,8 @@ def conflicts(batch: Batch, lexicon: Lexicon, weights: Floats, copied: Floats) -
     opposed = lexicon.opposed(ours[:, :_NEARBY], theirs[:, :_NEARBY])
     renumbered = (removed >= NUMBER).any(axis=1) & (added >= NUMBER).any(axis=1)
     replaced = (
-        _replaced_weights(batch, changes, weights, removed, added) * closeness[changes.point] >= _TERM_WEIGHT
+        _replaced_weights(batch, changes, weights, is_new, removed, added) * closeness[changes.point]
+        >= _TERM_WEIGHT
     )
 
     def any_in_point(flags: Flags) -> Flags:
@@ -114,7 +118,7 @@ def _negates(ours: Integers, theirs: Integers) -> Flags:
 
 
 def _replaced_weights(
-    batch: Batch, changes: _Changes, weights: Floats, removed: Integers, added: Integers
+    batch: Batch, changes: _Changes, weights: Floats, is_new: Flags, removed: Integers, added: Integers
 ) -> Floats:
     """The lesser of what each change takes from the answer altogether, and what it puts in that place."""
     point = changes.point[:, None]
@@ -126,11 +130,14 @@ def _replaced_weights(
     standing_in[changes.theirs[replaces]] = point[replaces]
     symbols = batch.symbols[: batch.size]
     is_list = batch.sum_by_point((symbols == ord("和")) | (symbols == ord("或"))) > 0
-    is_lost = removed > NEGATION
+    is_absent, is_misplaced = np.ones(removed.shape, np.bool_), np.zeros(removed.shape, np.bool_)
     for offset in (0, 1):  # the bigram that starts with the symbol, and the one that ends with it
         found = batch.bigram_places[changes.ours - offset]
         owner = standing_in[found + offset]
-        is_lost &= (found == EMPTY) | ((owner != EMPTY) & ~((owner == point) & is_list[point]))
+        is_absent &= found == EMPTY
+        is_misplaced |= (found != EMPTY) & (owner != EMPTY) & ~((owner == point) & is_list[point])
+    # The question's own words may give way to a heading or a pronoun.
+    is_lost = (removed > NEGATION) & ((is_absent & is_new[changes.ours]) | is_misplaced)
     taken = weights[changes.ours].sum(axis=1, where=is_lost)
     # CO₂ for 二氧化碳, or cm for 厘米, is the same term.
     in_chinese = [((side > NEGATION) & (side < WORD)).any(axis=1) for side in (removed, added)]

@@ -54,7 +54,7 @@ class Marker:
             batch.sum_by_pair(batch.sum_by_point(flags))
             for flags in (is_added & batch.copied_trigrams(), is_added)
         )
-        contradicted, replaced = conflicts(batch, self._lexicon, weights, ratio(copied, added))
+        contradicted, replaced = conflicts(batch, self._lexicon, weights, singles > 0, ratio(copied, added))
 
         worth = np.sqrt(expected)  # a long point counts for more than a short one, but not in proportion
         total = batch.sum_by_pair(worth)
