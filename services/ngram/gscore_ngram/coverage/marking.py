@@ -14,7 +14,7 @@ from gscore_ngram.metrics import Floats, ratio
 from gscore_ngram.pairs import TextPair
 
 _BIGRAM_SHARE = 0.6
-# From the share of a point's wording that the answer holds to its credit. Any text on the subject holds a
+# From the share of a point's wording that the answer holds to its credit. Text on the subject often holds a
 # fifth, and a right one in its own words seldom more than 70%.
 _CREDIT = (0.2, 0.7, 1), (0, 0.9, 1)
 _CONTRADICTION_POWER = 3
