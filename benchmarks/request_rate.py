@@ -6,8 +6,10 @@ import sys
 import tempfile
 import time
 from bisect import bisect_left
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,26 +17,29 @@ from benchmarks.command import GSCORE
 from benchmarks.figures import at_least, at_most, figure, heading, options
 from benchmarks.text_pairs import read_rows
 from tests.support.data import SMALL_MODEL
-from tests.support.fake_api import FakeApi, reply
+from tests.support.fake_api import FakeApi, Stream, chunk, event
 
 _LATENCY = 0.2
 _CONCURRENCY = 32
 _IDEAL = _CONCURRENCY / _LATENCY
 _PER_MINUTE = 400
+_CHUNKS = 500
+_PACKETS = 20
 
 
 def measure_rate(data: Path, trial: bool) -> None:
     answers = [row["answer"] for row in read_rows(data / "law" / "answers.jsonl")][: 64 if trial else None]
     questions = read_rows(data / "law" / "questions.jsonl")
     rows = [questions[number % len(questions)] | {"id": number} for number in range(len(answers))]
-    heading(f"{len(rows):,} calls of {_LATENCY * 1000:.0f} ms, {_CONCURRENCY} at once")
-    with FakeApi(latency=_LATENCY) as api:
+    heading(f"{len(rows):,} calls of {_LATENCY * 1000:.0f} ms and {_CHUNKS} chunks, {_CONCURRENCY} at once")
+    streams = [_packets(answer) for answer in answers]
+    with FakeApi(lambda request: Stream(_paced(streams[0], request.time))) as api:
         _ask_barely(api, 2 if trial else 20)
         bare = _rate(api)
-    with FakeApi(lambda request: reply(answers[request.number]), latency=_LATENCY) as api:
+    with FakeApi(lambda request: Stream(_paced(streams[request.number], request.time))) as api:
         _run(api, rows, "--concurrency", str(_CONCURRENCY))
         ours = _rate(api)
-    figure("a bare client, calls a second", f"{bare:.1f}")
+    figure("a bare client that parses nothing, calls a second", f"{bare:.1f}")
     figure("gscore run, storing and scoring, calls a second", f"{ours:.1f}")
     figure("against the bare client", f"{ours / bare:.2f}")
     at_least(f"against the ideal {_IDEAL:.0f} a second", ours / _IDEAL, 0.9)
@@ -51,6 +56,23 @@ def measure_limit(trial: bool) -> None:
     times = [request.time for request in api.requests]
     busiest = max(bisect_left(times, start + 60) - index for index, start in enumerate(times))
     at_most("calls in the busiest 60 s", busiest, _PER_MINUTE)
+
+
+def _packets(answer: str) -> list[bytes]:
+    """A short answer is led up to with reasoning, so that every chunk has text."""
+    cuts = sorted({len(answer) * number // _CHUNKS for number in range(_CHUNKS + 1)})
+    events = [chunk(answer[start:end]) for start, end in pairwise(cuts)]
+    events = [chunk(reasoning_content="想")] * (_CHUNKS - len(events)) + events
+    usage = {"prompt_tokens": 100, "completion_tokens": _CHUNKS}
+    events[-1] += chunk(finish_reason="stop") + event({"choices": [], "usage": usage}) + event("[DONE]")
+    size = _CHUNKS // _PACKETS
+    return [b"".join(events[start : start + size]) for start in range(0, _CHUNKS, size)]
+
+
+def _paced(packets: list[bytes], started: float) -> Iterator[bytes | float]:
+    for number, packet in enumerate(packets, 1):
+        yield max(started + _LATENCY * number / len(packets) - time.monotonic(), 0)
+        yield packet
 
 
 def _rate(api: FakeApi) -> float:

@@ -2,6 +2,7 @@
 
 import json
 from email.utils import formatdate
+from functools import partial
 from time import time
 
 import pytest
@@ -31,8 +32,11 @@ def shared_api():
         yield api
 
 
-@pytest.fixture
-def ask(shared_api):
+@pytest.fixture(params=["streamed", "whole"])
+def ask(shared_api, request):
+    """The request always asks for a stream, which a server that cannot stream ignores."""
+    shared_api.streams = request.param == "streamed"
+
     async def call(response, provider=GENERIC, **settings):
         shared_api.respond = lambda request: response
         async with open_client(
@@ -131,7 +135,7 @@ FAILURES = [
     (GENERIC, Response(200, "not gzip", {"Content-Encoding": "gzip"}), Cause.FAULT),
     (GENERIC, reply(None, None), Cause.FAULT),
     (GENERIC, RESET, Cause.FAULT),
-    ("dashscope", Response(200, reply("半").body, {"X-DashScope-PartialResponse": "true"}), Cause.FAULT),
+    ("dashscope", Response(200, reply("半").body, {"X-DashScope-PartialResponse": "true"}), Cause.TIMED_OUT),
     ("deepseek", reply("半", "aborted"), Cause.FAULT),
     *((GENERIC, reply("半", ending), Cause.UNKNOWN_ENDING) for ending in ("tool_calls", "stopped_early")),
     ("vllm", reply(None, reasoning="想"), Cause.ONLY_REASONING),
@@ -152,6 +156,15 @@ FAILURES = [
     ),
     ("dashscope", error(403, code="AllocationQuota.FreeTierOnly"), Cause.NO_BALANCE),
     ("deepseek", error(400, message="The supported API model names are a or b"), Cause.UNKNOWN_MODEL),
+    ("volcengine", error(403, code="AccountOverdueError"), Cause.NO_BALANCE),
+    ("volcengine", error(404, code="ModelNotOpen"), Cause.UNKNOWN_MODEL),
+    ("volcengine", error(429, code="SetLimitExceeded"), Cause.QUOTA_USED),
+    ("minimax", error(500, type="api_error", message="余量告罄 (1008)"), Cause.NO_BALANCE),
+    ("minimax", error(200, {"choices": None, "base_resp": {"status_code": 1008}}), Cause.NO_BALANCE),
+    ("zai", error(429, code="1113"), Cause.NO_BALANCE),
+    ("azure", error(404, code="DeploymentNotFound"), Cause.UNKNOWN_MODEL),
+    ("openrouter", error(200, code=402), Cause.NO_BALANCE),
+    ("gemini", error(400, [{"error": {"code": 400, "message": "API key not valid."}}]), Cause.BAD_KEY),
     (GENERIC, error(400, code="ContentSecurityDetectionError"), Cause.REJECTED),
 ]
 
@@ -218,10 +231,12 @@ async def test_dashscopes_exceeded_quota_is_a_rate_limit(ask):
 )
 async def test_a_reply_has_its_status_and_no_reasoning_field(ask, provider, response, status, text):
     outcome = await ask(response, provider)
-    assert (outcome.status, outcome.text) == (status, text)
+    assert outcome.status is status
+    assert outcome.text == text or (status is Status.REFUSED and not outcome.text)
 
 
 async def test_an_answer_past_the_text_limit_loses_its_reasoning_first(ask):
+    ask = partial(ask, stream=False)
     endless = "想" * MAX_TEXT_CHARS
     outcome = await ask(reply(f"<think>{endless}</think>答"))
     assert (outcome.status, outcome.text) == (Status.SCORED, "答")
@@ -239,7 +254,9 @@ async def test_usage_is_kept_and_odd_usage_costs_no_answer(ask):
 
 
 async def test_a_call_that_hangs_ends_at_the_timeout(ask):
-    assert await ask(HANG, timeout=0.1) == Failure(Cause.FAULT, "no reply within the timeout of 0.1 s")
+    assert await ask(HANG, timeout=0.1) == Failure(
+        Cause.TIMED_OUT, "no whole reply within the timeout of 0.1 s"
+    )
 
 
 @pytest.mark.parametrize(
@@ -247,11 +264,26 @@ async def test_a_call_that_hangs_ends_at_the_timeout(ask):
     [
         *(
             (name, {"temperature": 0}, "max_tokens")
-            for name in ("vllm", "ollama", "dashscope", "deepseek", "moonshot", GENERIC)
+            for name in (
+                "vllm",
+                "ollama",
+                "dashscope",
+                "deepseek",
+                "siliconflow",
+                "modelscope",
+                "openrouter",
+                "gemini",
+                GENERIC,
+            )
         ),
-        ("openai", {"temperature": 0}, "max_completion_tokens"),
+        *(
+            (name, {"temperature": 0}, "max_completion_tokens")
+            for name in ("openai", "azure", "moonshot", "volcengine")
+        ),
+        ("zai", {"do_sample": False}, "max_tokens"),
+        ("minimax", {"temperature": 0.01}, "max_tokens"),
         ("zhipu", {"do_sample": False}, "max_tokens"),
-        ("qianfan", {"temperature": 0.01}, "max_completion_tokens"),
+        ("qianfan", {"temperature": 0.01}, "max_tokens"),
         ("spark", {"temperature": 0.01}, "max_tokens"),
         ("anthropic", {"max_tokens": 32_000}, "max_tokens"),
     ],
@@ -259,7 +291,9 @@ async def test_a_call_that_hangs_ends_at_the_timeout(ask):
 async def test_a_request_is_greedy_and_has_a_token_limit_only_if_needed(
     ask, shared_api, provider, default, limit_field
 ):
-    plain = {"model": "m", "messages": [{"role": "user", "content": PROMPT}]}
+    plain = {"model": "m", "messages": [{"role": "user", "content": PROMPT}], "stream": True}
+    if provider != "anthropic":
+        plain["stream_options"] = {"include_usage": True}
     await ask(reply("答"), provider)
     assert shared_api.requests[-1].body == plain | default
     assert shared_api.requests[-1].path == (
@@ -350,7 +384,7 @@ async def test_a_remote_model_is_asked_through_the_proxy(shared_api, monkeypatch
 
 async def test_an_endless_reply_is_a_fault(ask, monkeypatch):
     monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 2**20)
-    assert "larger than 1 MiB" in (await ask(reply("a" * 2**21))).detail
+    assert "larger than 1 MiB" in (await ask(reply("a" * 2**21), stream=False)).detail
 
 
 async def test_an_unusable_proxy_is_explained_without_its_password(monkeypatch):

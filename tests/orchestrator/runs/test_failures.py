@@ -10,20 +10,26 @@ from prometheus_client import REGISTRY
 
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.files.prompts import prompt_for
-from gscore_orchestrator.models import rate_limits, throttle
+from gscore_orchestrator.models import asker, rate_limits, throttle
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.store.replies import ReplyStore
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms
-from tests.support.fake_api import HANG, RESET, FakeApi, answer, answer_to, error, reply
+from tests.support.fake_api import HANG, RESET, FakeApi, Stream, answer, answer_to, chunk, error, reply
 
 TOO_LONG = error(400, message="The input is longer than the context.")
 
 
 async def test_with_a_fifth_of_calls_failing_every_question_is_scored(store, api, scorer):
     chance = random.Random(4)
-    faults = [error(429), error(500), RESET, HANG]
-    api.respond = lambda request: chance.choice(faults) if chance.random() < 0.2 else answer(request)
+    faults = [error(429), error(500), RESET, Stream([chunk("半")]), HANG]
+
+    def respond(request):
+        # A question that times out again and again is given up, so only first tries hang.
+        possible = faults if api.prompts.count(request.prompt) == 1 else faults[:-1]
+        return chance.choice(possible) if chance.random() < 0.2 else answer(request)
+
+    api.respond = respond
     questions = terms(200, reference="参考答案")
     ran = await run(store, questions, model_at(api, concurrency=16, timeout=0.5), scorer=scorer)
     assert ran.counts() == {"scored": 200}
@@ -91,7 +97,7 @@ async def test_a_model_that_always_fails_is_given_up_after_few_calls(store, api,
 
 
 async def test_a_dead_host_is_given_up_sooner_than_an_outage(store, monkeypatch):
-    monkeypatch.setitem(throttle._FIRST_PATIENCE, throttle.Cause.FAULT, 0.1)
+    monkeypatch.setattr(throttle, "_FIRST_PATIENCE", 0.1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
@@ -100,7 +106,7 @@ async def test_a_dead_host_is_given_up_sooner_than_an_outage(store, monkeypatch)
 
 
 async def test_an_outage_is_waited_out(store, api, monkeypatch):
-    monkeypatch.setitem(throttle._FIRST_PATIENCE, throttle.Cause.FAULT, 0.1)
+    monkeypatch.setattr(throttle, "_FIRST_PATIENCE", 0.1)
     api.respond = lambda request: error(502, "Bad Gateway") if 10 <= request.number < 40 else answer(request)
     ran = await run(store, terms(60), model_at(api))
     assert ran.counts() == {"no_reference": 60}
@@ -114,6 +120,41 @@ async def test_a_stretch_of_bad_questions_fails_only_those(store, api, response,
     assert ran.counts() == {"failed": 50, "no_reference": 70}
     assert len(api.requests) == 50 * calls + 70
     assert "no answer to 50 of the questions. The first, question 0: " in ran.outcome.problems["m"]
+
+
+@pytest.mark.parametrize("response", [HANG, Stream([chunk("半"), HANG]), Stream([chunk("半"), 0.1, RESET])])
+async def test_a_question_that_always_takes_too_long_is_sent_three_times(store, api, monkeypatch, response):
+    monkeypatch.setattr(asker, "_LONG_CALL_SECONDS", 0.1)
+    api.respond = lambda request: response
+    ran = await run(store, terms(1), model_at(api, timeout=0.3, idle_timeout=0.2))
+    assert (ran.counts(), len(api.requests)) == ({"failed": 1}, 3)
+
+
+@pytest.mark.parametrize(
+    ("refused", "response"),
+    [
+        (
+            "stream",
+            error(400, message="You must be verified to use this", param="stream", code="unsupported_value"),
+        ),
+        ("stream", error(501, "Streaming is not implemented")),
+        (
+            "stream_options",
+            error(422, {"detail": [{"loc": ["body", "stream_options"], "msg": "Extra inputs"}]}),
+        ),
+    ],
+)
+async def test_a_server_that_refuses_to_stream_is_asked_as_it_likes(store, api, refused, response):
+    api.respond = lambda request: response if refused in request.body else answer(request)
+    ran = await run(store, terms(10), model_at(api, concurrency=2, retries=0))
+    assert (ran.counts(), len(api.requests)) == ({"no_reference": 10}, 12)
+    assert ("stream" in api.requests[-1].body) == (refused != "stream")
+
+
+async def test_a_fault_that_mentions_a_stream_does_not_end_streaming(store, api):
+    api.respond = lambda request: answer(request) if request.number else error(502, message="stream error")
+    await run(store, terms(1), model_at(api))
+    assert [request.body["stream"] for request in api.requests] == [True, True]
 
 
 async def test_a_hanging_model_holds_up_no_other(store, api):

@@ -58,14 +58,18 @@ def test_no_minute_holds_more_tokens_than_the_limit(per_minute, latencies_and_to
         assert sum(used for start, end, used in calls if start <= moment <= end + 60) <= per_minute
 
 
-def test_without_a_token_limit_the_first_reply_sets_what_a_call_holds():
+def test_without_max_tokens_a_short_first_reply_lets_no_flood_of_long_ones_through():
     limit = TokenLimit(model(tokens_per_minute=10_000))
-    first = limit.needed_for(PROMPT)
-    limit.start(first)
-    assert limit.opens_at(first, 0) == math.inf
-    limit.end(first, limit.used_by(PROMPT, "", 10, 3000), 1)
-    assert limit.needed_for(PROMPT) == first + 3000
-    assert limit.opens_at(first + 3000, 1) == 1
+    spent = 0
+    for completion in (30, 4000, 4000, 4000):
+        in_flight = 0
+        while limit.opens_at(needed := limit.needed_for(PROMPT), 1) == 1:
+            limit.start(needed)
+            in_flight += 1
+        for _ in range(in_flight):
+            limit.end(needed, limit.used_by(PROMPT, "", 10, completion), 1)
+            spent += 10 + completion
+    assert 8000 < spent <= 10_000
 
 
 def test_a_call_larger_than_the_limit_goes_alone():
@@ -82,13 +86,14 @@ def test_a_round_of_rate_limits_halves_the_concurrency_once():
     assert throttle.concurrency == 8
 
 
-def test_a_rate_limit_gets_more_than_its_minute_and_a_late_reply_revives_the_model():
+def test_a_rate_limit_gets_the_whole_patience_and_a_late_reply_revives_the_model():
     throttle = Throttle(model())
-    for second in range(90):
+    for second in range(300):
         throttle.failed(THROTTLED, second, second)
     assert not throttle.give_up_reason
-    throttle.failed(THROTTLED, 90, 90)
-    assert "every call for 90 s failed" in throttle.give_up_reason
+    throttle.failed(THROTTLED, 300, 300)
+    assert "every call for 300 s failed" in throttle.give_up_reason
+    assert "--patience" in throttle.give_up_reason
     throttle.replied()
     assert not throttle.give_up_reason
 

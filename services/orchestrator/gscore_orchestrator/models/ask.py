@@ -12,8 +12,12 @@ from gscore_orchestrator.models.progress import Tracker
 _ADVICE = {
     Cause.WRONG_URL: "A base URL usually ends in /v1.",
     Cause.BAD_TEMPERATURE: 'In models.toml, temperature = "default" sends none.',
+    Cause.TIMED_OUT: "--timeout and --idle-timeout give a call longer, and --max-tokens keeps it shorter.",
     Cause.ONLY_REASONING: "If all replies are like this, the server's reasoning parser may be the wrong one.",
 }
+_NO_STREAM_ADVICE = (
+    "If the server is up but cannot stream, add --no-stream, or stream = false in models.toml."
+)
 _NO_KEY_ADVICE = (
     "No key was sent: name its environment variable with --api-key-env, or api_key_env in models.toml."
 )
@@ -50,16 +54,17 @@ async def ask_model(
         progress.count(done=-len(asker.failures), failed=-len(asker.failures))
         progress.update(notice="it takes no temperature of ours, so it is asked at its own")
         return await ask_model(relaxed, prompts, keep, progress)
+    advice = dict(_ADVICE)
+    if model.key_variable is None:
+        advice[Cause.BAD_KEY] = _NO_KEY_ADVICE
+    if client.streaming and not asker.replies:
+        advice[Cause.REJECTED] = advice[Cause.FAULT] = _NO_STREAM_ADVICE
+
+    def advised(reason: str, failure: Failure | None) -> str:
+        return f"{reason}. {advice[failure.cause]}" if failure and failure.cause in advice else reason
+
     is_cut_short = asker.replies + len(asker.failures) < len(prompts)
     return Unanswered(
-        {number: f"{failure}{_advice(model, failure)}" for number, failure in asker.failures.items()},
-        asker.stopped + _advice(model, asker.fatal or asker.last_failure) if is_cut_short else "",
+        {number: advised(str(failure), failure) for number, failure in asker.failures.items()},
+        advised(asker.stopped, asker.fatal or asker.last_failure) if is_cut_short else "",
     )
-
-
-def _advice(model: ModelConfig, failure: Failure | None) -> str:
-    if failure is None:
-        return ""
-    lacks_key = failure.cause is Cause.BAD_KEY and model.key_variable is None
-    advice = _NO_KEY_ADVICE if lacks_key else _ADVICE.get(failure.cause)
-    return f". {advice}" if advice else ""

@@ -27,12 +27,19 @@ _OUTCOMES = {
     Cause.FAULT: "fault",
     Cause.ONLY_REASONING: "fault",
     Cause.UNKNOWN_ENDING: "fault",
+    Cause.TIMED_OUT: "fault",
     Cause.REJECTED: "rejected",
+    Cause.NO_STREAMING: "rejected",
 } | {cause: "fatal" for cause in Cause if cause.is_fatal}
 # A series that appears with its first count has no increase for an alert to see.
 for _provider in PRESETS:
     for _outcome in _OUTCOMES.values():
         CALLS.labels(_provider, _outcome)
+
+# Calls that take long or write a whole reply are paid for, and tend to fail again in the same way.
+_MOST_RETRIES = {Cause.REJECTED: 0, Cause.ONLY_REASONING: 1, Cause.UNKNOWN_ENDING: 1, Cause.TIMED_OUT: 2}
+# A fault after so long is as good as a timeout, whoever's it was.
+_LONG_CALL_SECONDS = 60.0
 
 
 class Asker:
@@ -126,7 +133,8 @@ class Asker:
         else:
             CALLS.labels(self._provider, _OUTCOMES[outcome.cause]).inc()
             # A call that broke off may have been counted in full.
-            self._tokens.end(tokens, tokens if outcome.cause is Cause.FAULT else 0, now)
+            was_run = outcome.cause in (Cause.FAULT, Cause.TIMED_OUT) or outcome.cause.is_useless_reply
+            self._tokens.end(tokens, tokens if was_run else 0, now)
             self._handle(position, outcome, started, now)
         if self._throttle.concurrency != self._progress.now.concurrency:
             self._progress.update(concurrency=self._throttle.concurrency)
@@ -135,26 +143,30 @@ class Asker:
         if failure.cause.is_fatal:
             self.fatal = self.fatal or failure
             return
+        if failure.cause is Cause.NO_STREAMING:
+            self._backlog.retry(position, now)
+            if not self._client.streaming:
+                self._announce(failure.cause, f"it is asked without streaming: {failure}")
+            return
         self.last_failure = failure
         self._throttle.failed(failure, started, now)
         if self._throttle.is_failing:
             self._backlog.jump()
-            if failure.cause not in self._announced:
-                self._announced.add(failure.cause)
-                self._progress.update(notice=f"still trying after several failures in a row: {failure}")
-        self._failure_count[position, failure.cause] += 1
-        failure_count = self._failure_count[position, failure.cause]
-        if failure_count <= self._retries_after(failure.cause):
-            self._backlog.retry(position, now + self._throttle.pause_after(failure_count))
+            self._announce(failure.cause, f"still trying after several failures in a row: {failure}")
+        took_long = failure.cause is Cause.FAULT and now - started >= _LONG_CALL_SECONDS
+        cause = Cause.TIMED_OUT if took_long else failure.cause
+        self._failure_count[position, cause] += 1
+        failures = self._failure_count[position, cause]
+        retries = min(self._model.retries, _MOST_RETRIES.get(cause, math.inf))
+        # A rate limit is not the prompt's fault, so it uses up none of the prompt's retries.
+        if cause is Cause.THROTTLED or failures <= retries:
+            self._backlog.retry(position, now + self._throttle.pause_after(failures))
             self._progress.count(retries=1)
         else:
             self.failures[position] = failure
             self._progress.count(done=1, failed=1)
 
-    def _retries_after(self, cause: Cause) -> float:
-        # A rate limit is not the prompt's fault, so it uses up none of the prompt's retries.
-        if cause is Cause.THROTTLED:
-            return math.inf
-        if cause.is_paid_for:
-            return min(self._model.retries, 1)
-        return self._model.retries if cause is Cause.FAULT else 0
+    def _announce(self, cause: Cause, notice: str) -> None:
+        if cause not in self._announced:
+            self._announced.add(cause)
+            self._progress.update(notice=notice)

@@ -1,21 +1,24 @@
 """Makes one call to a model, and gives an outcome that is safe to store and to show."""
 
 import asyncio
-import json
 import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import Any
 
 from gscore.limits import MAX_TEXT_CHARS
 from gscore.records import well_formed
 from gscore_orchestrator.cleaning import answered_text
 from gscore_orchestrator.models import errors
 from gscore_orchestrator.models.config import ModelConfig
-from gscore_orchestrator.models.dialects import read_reply, request_body
+from gscore_orchestrator.models.costs import likely_tokens
+from gscore_orchestrator.models.dialects import Streaming, parsed, read_reply, request_body
 from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
-from gscore_orchestrator.models.transport import Post, Response, open_transport
+from gscore_orchestrator.models.presets import Dialect
+from gscore_orchestrator.models.stream import Stream
+from gscore_orchestrator.models.transport import Post, Response, SilenceError, open_transport
 from gscore_orchestrator.records import Status
 
 _LONGEST_DETAIL = 300
@@ -30,6 +33,8 @@ class ModelClient:
         self._key = key
         self._post = post
         self._has_replied = False
+        self._streams_as_asked = False
+        self.streaming = Streaming.WITH_USAGE if model.stream else Streaming.NONE
 
     async def ask(self, prompt: Prompt) -> Reply | Failure:
         """A filtered question comes back as a reply, with the status REFUSED."""
@@ -44,7 +49,9 @@ class ModelClient:
         text = self._kept(outcome.text)
         if len(text) > MAX_TEXT_CHARS:
             text = answered_text(text)
-        is_cut = len(text) > MAX_TEXT_CHARS and outcome.status is Status.SCORED
+        limit = self._model.token_limit
+        is_at_limit = not outcome.finish_reason and limit and (outcome.completion_tokens or 0) >= limit
+        is_cut = (len(text) > MAX_TEXT_CHARS or is_at_limit) and outcome.status is Status.SCORED
         return replace(
             outcome,
             text=text[:MAX_TEXT_CHARS],
@@ -55,34 +62,67 @@ class ModelClient:
         )
 
     async def _call(self, prompt: Prompt) -> Reply | Failure:
-        try:
-            async with asyncio.timeout(self._model.timeout):
-                response = await self._post(request_body(self._model, prompt))
-        except TimeoutError:
-            return Failure(Cause.FAULT, f"no reply within the timeout of {self._model.timeout:g} s")
-        except ConnectionError as error:
-            return Failure(Cause.FAULT, f"no reply from {self._model.url}: {error}")
-        outcome = self._read(response, prompt.text)
-        if isinstance(outcome, Failure):
-            return replace(outcome, retry_after=errors.retry_after(response.headers))
-        return outcome
+        streaming, stream = self.streaming, Stream(self._model.preset.dialect)
+        response = await self._response(request_body(self._model, prompt, streaming), stream)
+        if isinstance(response, Failure):
+            return self._read_stream(stream, prompt.text) if stream.has_ending else response
+        if response.headers.get("x-dashscope-partialresponse", "").lower() == "true":
+            return Failure(Cause.TIMED_OUT, "the server ran out of time, and sent part of the answer")
+        if response.text is None:
+            outcome = self._read_stream(stream, prompt.text)
+        else:
+            outcome = self._read_text(response.status, response.text, prompt.text)
+        if isinstance(outcome, Reply):
+            self._streams_as_asked |= streaming is self.streaming
+            return outcome
+        is_unproven = streaming > self.streaming or not self._streams_as_asked
+        if streaming and is_unproven and errors.refuses_streaming(response.status, outcome):
+            only_usage = streaming is Streaming.WITH_USAGE and "stream_options" in outcome.detail
+            self.streaming = min(self.streaming, Streaming.WITHOUT_USAGE if only_usage else Streaming.NONE)
+            return Failure(Cause.NO_STREAMING, outcome.detail)
+        return replace(outcome, retry_after=errors.retry_after(response.headers))
 
-    def _read(self, response: Response, prompt: str) -> Reply | Failure:
-        status = response.status
+    async def _response(self, body: dict[str, Any], stream: Stream) -> Response | Failure:
+        model = self._model
+        try:
+            async with asyncio.timeout(model.timeout):
+                return await self._post(body, stream)
+        except TimeoutError:
+            return Failure(Cause.TIMED_OUT, f"no whole reply within the timeout of {model.timeout:g} s")
+        except SilenceError:
+            return Failure(
+                Cause.TIMED_OUT, f"the stream was silent for the idle_timeout of {model.idle_timeout:g} s"
+            )
+        except ConnectionError as error:
+            return Failure(Cause.FAULT, f"no reply from {model.url}: {error}")
+
+    def _read_stream(self, stream: Stream, prompt: str) -> Reply | Failure:
+        if stream.error:
+            return errors.failure_from(200, stream.error, self._model.preset, prompt)
+        if stream.is_garbled or not stream.has_ending:
+            return Failure(
+                Cause.FAULT, "the stream is garbled" if stream.is_garbled else "the stream broke off"
+            )
+        reply = read_reply(Dialect.OPENAI, stream.body())
+        if isinstance(reply, Reply) and reply.status is Status.REFUSED:
+            return replace(reply, text="", reasoning="")  # The filter has withdrawn them.
+        if isinstance(reply, Reply) and stream.is_stopped:
+            # The usage would have come last, and these are the dearest calls of a run.
+            written = likely_tokens(reply.text + reply.reasoning)
+            return replace(reply, prompt_tokens=likely_tokens(prompt), completion_tokens=written)
+        return reply
+
+    def _read_text(self, status: int, text: str, prompt: str) -> Reply | Failure:
         if 300 <= status < 400:
             return self._from_outside(Failure(Cause.WRONG_URL, f"HTTP {status}; redirects are not followed"))
-        try:
-            body = json.loads(response.text, strict=False)
-        except (ValueError, RecursionError):
-            body = None
+        # Some servers word even a refusal of the request as an event.
+        body = parsed(text.removeprefix("data:"))
         if isinstance(body, list) and body:
             body = body[0]  # Gemini wraps its errors in a list.
         if not isinstance(body, dict):
-            return self._from_outside(errors.failure_from_page(status, response.text))
+            return self._from_outside(errors.failure_from_page(status, text))
         if status != 200 or errors.is_error(body):
             return errors.failure_from(status, body, self._model.preset, prompt)
-        if response.headers.get("x-dashscope-partialresponse", "").lower() == "true":
-            return Failure(Cause.FAULT, "the server ran out of time, and sent part of the answer")
         return read_reply(self._model.preset.dialect, body)
 
     def _from_outside(self, failure: Failure) -> Failure:

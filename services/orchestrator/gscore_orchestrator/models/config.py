@@ -26,6 +26,7 @@ from gscore_orchestrator.problems import Problems, quoted
 
 Count = Annotated[int, Field(gt=0, lt=2**31)]
 Positive = Annotated[float, Field(gt=0)]
+Price = Annotated[float, Field(ge=0, lt=1e12)]
 
 # Fields that gscore fills in, or that would change the shape of the reply.
 _RESERVED_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
@@ -54,9 +55,15 @@ class ModelConfig(BaseModel):
     concurrency: Annotated[int, Field(gt=0, le=1000)] = 8
     requests_per_minute: Positive | None = None
     tokens_per_minute: Count | None = None
+    stream: bool = True
     timeout: Positive = 1800
+    idle_timeout: Positive = 300
     retries: Annotated[int, Field(ge=0)] = 8
     patience: Positive = 300
+
+    input_price: Price | None = None
+    output_price: Price | None = None
+    currency: Annotated[str, Field(max_length=10)] = ""
 
     @field_validator("name", "model")
     @classmethod
@@ -94,7 +101,7 @@ class ModelConfig(BaseModel):
     def _check_extra_body(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
         if reserved := sorted(fields.keys() & _RESERVED_FIELDS):
             raise ValueError(
-                f"cannot set {', '.join(reserved)}; a token limit goes in the model's max_tokens"
+                f"cannot set {', '.join(reserved)}; max_tokens and stream are settings of the model"
             )
         json.dumps(fields, allow_nan=False)
         return fields
@@ -102,7 +109,13 @@ class ModelConfig(BaseModel):
     @model_validator(mode="after")
     def _check_endpoint(self) -> Self:
         if not (self.base_url or (self.provider and PRESETS[self.provider].base_url)):
-            raise ValueError("needs a provider or a base_url")
+            raise ValueError("needs a base_url" if self.provider else "needs a provider or a base_url")
+        return self
+
+    @model_validator(mode="after")
+    def _check_prices(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("needs both input_price and output_price, or neither")
         return self
 
     @property

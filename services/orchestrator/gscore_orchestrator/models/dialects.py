@@ -1,9 +1,13 @@
 """Requests and replies in the two dialects: OpenAI's chat completions and Anthropic's messages."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from enum import IntEnum
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
+from pydantic_core import from_json
 
 from gscore_orchestrator.endings import status_of_ending
 from gscore_orchestrator.models.config import ModelConfig
@@ -19,6 +23,14 @@ _Usage = Annotated[
     dict[str, OnErrorOmit[Annotated[int, Field(ge=0, lt=2**31)]]],
     BeforeValidator(lambda usage: usage if isinstance(usage, dict) else {}),
 ]
+
+
+class Streaming(IntEnum):
+    """What a request asks for. A server that refuses one is asked the next lower."""
+
+    NONE = 0
+    WITHOUT_USAGE = 1
+    WITH_USAGE = 2
 
 
 class _Block(BaseModel):
@@ -57,12 +69,7 @@ class _Completion(BaseModel):
     usage: _Usage = {}
 
 
-class _AnthropicMessage(_Message):
-    stop_reason: str | None = None
-    usage: _Usage = {}
-
-
-def request_body(model: ModelConfig, prompt: Prompt) -> dict[str, Any]:
+def request_body(model: ModelConfig, prompt: Prompt, streaming: Streaming) -> dict[str, Any]:
     body: dict[str, Any] = model.generation
     body["messages"] = [{"role": "user", "content": prompt.text}]
     if isinstance(body.get("seed"), int):
@@ -74,22 +81,47 @@ def request_body(model: ModelConfig, prompt: Prompt) -> dict[str, Any]:
             body["messages"].insert(0, {"role": "system", "content": system})
     if model.token_limit:
         body[model.preset.token_limit_field] = model.token_limit
+    if streaming:
+        body["stream"] = True
+    if streaming is Streaming.WITH_USAGE and model.preset.dialect is Dialect.OPENAI:
+        body.setdefault("stream_options", {"include_usage": True})
     return body
 
 
-def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
+def parsed(text: str) -> Any:
+    """None if it is not JSON."""
     try:
-        if dialect is Dialect.ANTHROPIC:
-            message = _AnthropicMessage.model_validate(body)
-            choice = _Choice(message=message, finish_reason=message.stop_reason)
-            usage = message.usage
-            return _reply(choice, usage.get("input_tokens"), usage.get("output_tokens"))
+        return from_json(text)
+    except ValueError:
+        # Half as fast, but it takes the halves of an emoji and the raw line breaks that servers send.
+        with suppress(ValueError, RecursionError):
+            return json.loads(text, strict=False)
+    return None
+
+
+def text_and_reasoning(blocks: list[Any]) -> tuple[str, str]:
+    message = _Message(content=blocks)
+    if message.text is None:
+        raise TypeError("the content is neither text nor blocks")
+    return message.text, message.thoughts
+
+
+def read_reply(dialect: Dialect, body: Mapping[str, Any]) -> Reply | Failure:
+    if dialect is Dialect.ANTHROPIC:
+        choice = {"message": body, "finish_reason": body.get("stop_reason")}
+        body = {"choices": [choice], "usage": body.get("usage")}
+    try:
         completion = _Completion.model_validate(body)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         return Failure(Cause.FAULT, f"the reply has no usable {field}")
     usage = completion.usage
-    return _reply(completion.choices[0], usage.get("prompt_tokens"), usage.get("completion_tokens"))
+    sent = usage.get("prompt_tokens", usage.get("input_tokens"))
+    written = usage.get("completion_tokens", usage.get("output_tokens"))
+    if sent and written is not None:
+        # Gemini and xAI count reasoning only in the total.
+        written = max(written, usage.get("total_tokens", 0) - sent)
+    return _reply(completion.choices[0], sent, written)
 
 
 def _reply(choice: _Choice, prompt_tokens: int | None, completion_tokens: int | None) -> Reply | Failure:

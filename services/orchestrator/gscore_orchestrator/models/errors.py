@@ -28,12 +28,14 @@ _STATUSES = {
 # These settle the cause whatever the status, and whatever broader code comes with them.
 _SURE_WORDINGS = {
     # "InputTextSensitiveContentDetected.Violence", "output new_sensitive (1027)"
-    Cause.FILTERED: r"(SensitiveContentDetected|RiskDetection)\b|put new_sensitive|sensitive.words.detected",
-    Cause.QUOTA_USED: "organization TPD rate limit",
+    Cause.FILTERED: r"(SensitiveContentDetected|RiskDetection)\b|put new_sensitive|sensitive.words.detected"
+    "|requires moderation",
+    Cause.QUOTA_USED: "organization TPD rate limit|free-models-per-day|exceeded today's quota",
 }
 # For errors that share their code with every other bad request.
 _WORDINGS = {
     Cause.NO_BALANCE: "insufficient.balance|balance is (too low|insufficient)|余额不足|欠费",
+    Cause.BAD_KEY: "API key not valid|pass a valid API key",
     Cause.FILTERED: "content exists risk|blocked by content filtering",
     Cause.UNKNOWN_MODEL: r"\bmodel\b.{0,200}\bnot (found|exist)|(invalid|unknown|not found the) model\b"
     "|^model: |is pinned to|supported API model names|模型不存在",
@@ -45,24 +47,35 @@ def is_error(body: Mapping[str, Any]) -> bool:
     """Some providers send errors with status 200."""
     code = str(body.get("code") or 0)
     has_error_code = code not in ("0", "200") and (code.isdigit() or not body.get("choices"))
-    return has_error_code or bool(body.get("error") or body.get("error_code"))
+    return has_error_code or bool(body.get("error") or body.get("error_code") or _minimax_error(body))
+
+
+def refuses_streaming(status: int, failure: Failure) -> bool:
+    if failure.cause not in (Cause.REJECTED, Cause.BAD_SETTING, Cause.FAULT, Cause.WRONG_URL):
+        return False
+    # A server's own trouble can mention a stream in passing.
+    is_refusal = 400 <= status < 500 or re.search("support|implement|支持", failure.detail, re.IGNORECASE)
+    return bool(is_refusal and re.search("(?<![a-z])stream|流式", failure.detail, re.IGNORECASE))
 
 
 def failure_from(status: int, body: Mapping[str, Any], preset: Preset, prompt: str) -> Failure:
     """The detail may quote the key."""
-    error = body["error"] if isinstance(body.get("error"), dict) else body
+    error = body["error"] if isinstance(body.get("error"), dict) else _minimax_error(body) or body
     details = error["details"] if isinstance(error.get("details"), dict) else {}
     narrowest_first = [details.get("error_code"), *map(error.get, ("code", "error_code", "type"))]
     codes = [str(code)[:100] for code in narrowest_first if code]
     wording = next(filter(None, map(error.get, ("message", "error_msg", "msg", "detail", "error"))), "")
     # A quoted question must not be taken for the provider's own words.
     message = str(wording).replace(prompt, "…")[:_LONGEST_MESSAGE]
-    detail = ": ".join(filter(None, [" ".join([f"HTTP {status}", *codes[:1]]), message]))
+    param = f"(in {error['param']})"[:100] if error.get("param") else ""
+    detail = ": ".join(filter(None, [" ".join([f"HTTP {status}", *codes[:1]]), f"{message} {param}".strip()]))
     if status == 200 and codes and re.fullmatch("[45][0-9][0-9]", codes[0]):
         status = int(codes[0])
     for cause, pattern in _SURE_WORDINGS.items():
         if re.search(pattern, " ".join([*codes, message]), re.IGNORECASE):
             return Failure(cause, detail)
+    # MiniMax ends its message with the code: "insufficient balance (1008)".
+    codes += re.findall(r"\((\d{4})\)$", message)
     known = (preset.codes.get(code.lower()) or SHARED_CODES.get(code.lower()) for code in codes)
     by_code = next(filter(None, known), None)
     if by_code and by_code is not Cause.BAD_SETTING:
@@ -86,6 +99,13 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     with suppress(ValueError, OverflowError):
         if date := parsedate_tz(headers.get("retry-after", "")):
             return max(mktime_tz(date) - time.time(), 0)
+    return None
+
+
+def _minimax_error(body: Mapping[str, Any]) -> dict[str, Any] | None:
+    base = body.get("base_resp")
+    if isinstance(base, dict) and base.get("status_code"):
+        return {"code": base["status_code"], "message": base.get("status_msg")}
     return None
 
 

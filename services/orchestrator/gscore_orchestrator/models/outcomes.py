@@ -18,6 +18,8 @@ class Cause(Enum):
 
     THROTTLED = "rate limited or overloaded"
     FAULT = "the call failed"
+    TIMED_OUT = "the call timed out"
+    NO_STREAMING = "the server does not stream as asked"
     ONLY_REASONING = "the reply has reasoning but no answer"
     UNKNOWN_ENDING = "the reply is not known to be whole"
     FILTERED = "blocked by the content filter"
@@ -33,12 +35,12 @@ class Cause(Enum):
     @property
     def is_fatal(self) -> bool:
         """Whether every other call to the model would fail in the same way."""
-        passing = (Cause.THROTTLED, Cause.FAULT, Cause.FILTERED, Cause.REJECTED)
-        return not (self in passing or self.is_paid_for)
+        passing = (Cause.THROTTLED, Cause.FAULT, Cause.TIMED_OUT, Cause.NO_STREAMING, Cause.FILTERED)
+        return not (self in passing or self is Cause.REJECTED or self.is_useless_reply)
 
     @property
-    def is_paid_for(self) -> bool:
-        """Whether the model wrote a reply that is of no use, as it may well do again."""
+    def is_useless_reply(self) -> bool:
+        """Whether the model wrote a reply that cannot be scored, as it may well do again."""
         return self in (Cause.ONLY_REASONING, Cause.UNKNOWN_ENDING)
 
 

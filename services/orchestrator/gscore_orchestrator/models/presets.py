@@ -1,5 +1,6 @@
 """What is particular to each provider, as data."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -17,6 +18,7 @@ class Dialect(Enum):
 class Preset:
     base_url: str | None = None
     other_hosts: tuple[str, ...] = ()
+    """A * stands for a customer's or a region's part of the name."""
     key_variable: str | None = None
     dialect: Dialect = Dialect.OPENAI
     greedy: Mapping[str, float | bool] = field(default_factory=lambda: {"temperature": 0})
@@ -28,11 +30,12 @@ class Preset:
 
     def owns(self, url: str) -> bool:
         """Whether the URL is the provider's own service, and so may be sent its key."""
-        if not (self.base_url and self.key_variable):
-            return False
         parts = urlsplit(url)
-        hosts = (urlsplit(self.base_url).netloc, *self.other_hosts)
-        return parts.scheme == "https" and parts.netloc.lower() in hosts
+        hosts = filter(None, (urlsplit(self.base_url or "").netloc, *self.other_hosts))
+        pattern = "|".join(re.escape(host).replace(r"\*", "[a-z0-9.-]+") for host in hosts)
+        return bool(
+            self.key_variable and parts.scheme == "https" and re.fullmatch(pattern, parts.netloc.lower())
+        )
 
 
 def _codes(**by_cause: str) -> dict[str, Cause]:
@@ -50,6 +53,14 @@ SHARED_CODES = _codes(
     BAD_SETTING="unsupported_parameter unsupported_value unknown_parameter",
 )
 
+_ZHIPU_CODES = _codes(
+    THROTTLED="1302 1303 1305",
+    FILTERED="1301",
+    NO_BALANCE="1113",
+    QUOTA_USED="1121 1304 1308 1309 1310 1311 1316 1317 1318 1319 1320 1321",
+    UNKNOWN_MODEL="1211",
+)
+
 _NAMED = {
     "openai": Preset(
         base_url="https://api.openai.com/v1",
@@ -61,7 +72,7 @@ _NAMED = {
     "ollama": Preset(base_url="http://localhost:11434/v1"),
     "dashscope": Preset(
         base_url="https://dashscope.aliyuncs.com/compatible-mode/v1",
-        other_hosts=("dashscope-intl.aliyuncs.com",),
+        other_hosts=("dashscope-intl.aliyuncs.com", "dashscope-us.aliyuncs.com", "*.maas.aliyuncs.com"),
         key_variable="DASHSCOPE_API_KEY",
         codes=_codes(
             # OpenAI's code for an empty balance is here a per-minute token limit.
@@ -76,19 +87,12 @@ _NAMED = {
         base_url="https://open.bigmodel.cn/api/paas/v4",
         key_variable="ZHIPUAI_API_KEY",
         greedy={"do_sample": False},
-        codes=_codes(
-            THROTTLED="1302 1303 1305",
-            FILTERED="1301",
-            NO_BALANCE="1113",
-            QUOTA_USED="1121 1304 1308 1309 1310 1311 1316 1317 1318 1319 1320 1321",
-            UNKNOWN_MODEL="1211",
-        ),
+        codes=_ZHIPU_CODES,
     ),
     "qianfan": Preset(
         base_url="https://qianfan.baidubce.com/v2",
         key_variable="QIANFAN_API_KEY",
         greedy={"temperature": 0.01},
-        token_limit_field="max_completion_tokens",
         codes=_codes(
             THROTTLED="18 336501 336502",
             FILTERED="unsafe_request",
@@ -113,7 +117,50 @@ _NAMED = {
         base_url="https://api.moonshot.cn/v1",
         other_hosts=("api.moonshot.ai",),
         key_variable="MOONSHOT_API_KEY",
+        token_limit_field="max_completion_tokens",
         codes=_codes(NO_BALANCE="exceeded_current_quota_error"),
+    ),
+    "zai": Preset(
+        base_url="https://api.z.ai/api/paas/v4",
+        key_variable="ZAI_API_KEY",
+        greedy={"do_sample": False},
+        codes=_ZHIPU_CODES,
+    ),
+    "volcengine": Preset(
+        base_url="https://ark.cn-beijing.volces.com/api/v3",
+        key_variable="ARK_API_KEY",
+        # Its max_tokens leaves out reasoning.
+        token_limit_field="max_completion_tokens",
+        codes=_codes(
+            NO_BALANCE="accountoverdueerror",
+            QUOTA_USED="setlimitexceeded",
+            UNKNOWN_MODEL="modelnotopen invalidendpointormodel.notfound",
+        ),
+    ),
+    "siliconflow": Preset(
+        base_url="https://api.siliconflow.cn/v1",
+        other_hosts=("api.siliconflow.com",),
+        key_variable="SILICONFLOW_API_KEY",
+    ),
+    "minimax": Preset(
+        base_url="https://api.minimaxi.com/v1",
+        other_hosts=("api.minimax.io",),
+        key_variable="MINIMAX_API_KEY",
+        greedy={"temperature": 0.01},
+        codes=_codes(FILTERED="1026 1027", NO_BALANCE="1008", QUOTA_USED="2056"),
+    ),
+    "modelscope": Preset(
+        base_url="https://api-inference.modelscope.cn/v1", key_variable="MODELSCOPE_API_KEY"
+    ),
+    "azure": Preset(
+        other_hosts=("*.openai.azure.com",),
+        key_variable="AZURE_OPENAI_API_KEY",
+        token_limit_field="max_completion_tokens",
+        codes=_codes(UNKNOWN_MODEL="deploymentnotfound"),
+    ),
+    "openrouter": Preset(base_url="https://openrouter.ai/api/v1", key_variable="OPENROUTER_API_KEY"),
+    "gemini": Preset(
+        base_url="https://generativelanguage.googleapis.com/v1beta/openai", key_variable="GEMINI_API_KEY"
     ),
     "anthropic": Preset(
         base_url="https://api.anthropic.com",

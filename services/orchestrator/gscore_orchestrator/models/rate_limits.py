@@ -8,6 +8,8 @@ from gscore_orchestrator.models.config import ModelConfig
 # Calls reach the provider after uneven delays, so our minute is a little longer than theirs.
 MINUTE = 61.0
 _CHAT_TEMPLATE_TOKENS = 64
+# With no max_tokens, room is kept for a reply this much longer than any so far.
+_SPARE_TOKENS = 8192
 
 
 class RequestLimit:
@@ -34,8 +36,11 @@ class TokenLimit:
         self._releases: deque[tuple[float, int]] = deque()
 
     def needed_for(self, prompt: str) -> int:
-        reply = self._max_tokens or self._longest_reply or 0
-        return self._overhead + _most_tokens(prompt) + reply
+        longest = self._longest_reply or 0
+        # More than half of the limit would leave most of it unused.
+        expected = self._max_tokens or min(longest + _SPARE_TOKENS, (self._per_minute or 0) // 2)
+        # Some providers leave reasoning out of max_tokens.
+        return self._overhead + _most_tokens(prompt) + max(expected, longest)
 
     def opens_at(self, tokens: int, now: float) -> float:
         """When to ask again whether there is room; infinite if a call must end first."""

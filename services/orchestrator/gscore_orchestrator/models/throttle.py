@@ -13,8 +13,9 @@ _RECOVERY_PER_REPLY = 0.25
 # After so many failures in a row, the trouble is taken to be the provider's and not a question's.
 _OUTAGE_FAILURES = 5
 _SPARE_REJECTIONS = 20
-# A model that has never replied is more likely misconfigured than down. A rate limit takes a minute to clear.
-_FIRST_PATIENCE = {Cause.FAULT: 20.0, Cause.THROTTLED: 90.0}
+# A model that has never replied is more likely misconfigured than down, unless it says that it is busy.
+_FIRST_PATIENCE = 20.0
+_WAIT_LONGER = "To wait longer, raise --patience, or patience in models.toml"
 
 
 class Throttle:
@@ -24,6 +25,7 @@ class Throttle:
         self._lowered_at = -math.inf
         self._retry_at = -math.inf
         self._has_replied = False
+        self._was_throttled = False
         self._turned_away = ""
         self._end_outage()
 
@@ -58,7 +60,7 @@ class Throttle:
         self._end_outage()
 
     def failed(self, failure: Failure, started: float, now: float) -> None:
-        if failure.cause is Cause.REJECTED or failure.cause.is_paid_for:
+        if failure.cause is Cause.REJECTED or failure.cause.is_useless_reply:
             self._rejections += 1
             if self._rejections >= self._model.concurrency + _SPARE_REJECTIONS:
                 self._outage = f"{self._rejections} calls in a row failed; the last: {failure}"
@@ -67,21 +69,24 @@ class Throttle:
         if failure.cause is Cause.THROTTLED and started > self._lowered_at:
             self._concurrency = max(self._concurrency / 2, 1)
             self._lowered_at = now
+        self._was_throttled |= failure.cause is Cause.THROTTLED
         self._failures += 1
         self._failing_since: float = min(self._failing_since, now)
         lasted = now - self._failing_since
-        if self._failures >= _OUTAGE_FAILURES and lasted >= self._patience(failure.cause):
-            self._outage = f"every call for {lasted:.0f} s failed; the last: {failure}"
+        if self._failures >= _OUTAGE_FAILURES and lasted >= self._patience():
+            self._outage = f"every call for {lasted:.0f} s failed; the last: {failure}. {_WAIT_LONGER}"
         wait = failure.retry_after or 0
         if wait > max(_LONGEST_RETRY_AFTER, self._model.patience):
-            self._turned_away = f"the provider asks for a wait of {wait / 60:,.0f} minutes: {failure}"
+            self._turned_away = (
+                f"the provider asks for a wait of {wait / 60:,.0f} minutes: {failure}. {_WAIT_LONGER}"
+            )
         else:
             self._retry_at = max(self._retry_at, now + wait)
 
-    def _patience(self, cause: Cause) -> float:
-        if self._has_replied or "patience" in self._model.model_fields_set:
+    def _patience(self) -> float:
+        if self._has_replied or self._was_throttled or "patience" in self._model.model_fields_set:
             return self._model.patience
-        return _FIRST_PATIENCE[cause]
+        return _FIRST_PATIENCE
 
     def _end_outage(self) -> None:
         self._failures = 0

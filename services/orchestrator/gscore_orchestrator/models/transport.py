@@ -4,6 +4,8 @@ The providers' SDKs are not used. They take milliseconds of CPU a call, which lo
 they send whatever credentials the environment holds to any host.
 """
 
+import asyncio
+import codecs
 import json
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -15,34 +17,50 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import httpx2
 
 from gscore.auth import is_loopback
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.models.config import ModelConfig, is_http_url
 from gscore_orchestrator.models.presets import Dialect
+from gscore_orchestrator.models.stream import Stream
 
 MAX_REPLY_BYTES = 32 * 2**20
 
 _ANTHROPIC_VERSION = "2026-10-21"
 _CONNECT_SECONDS = 15
 # Less than the 5 s after which vLLM closes an idle connection.
-_IDLE_SECONDS = 4
+_REUSE_SECONDS = 4
 _KEEPALIVE_SECONDS = 60
+# How long a stream that is over gets to close, which lets its connection be used again.
+_CLOSING_SECONDS = 0.1
+_EVENT_STREAM = "text/event-stream"
+# A comment, or the field data, event, id or retry.
+_EVENT_STARTS = (b":", b"d", b"e", b"i", b"r")
+_BLANKS = b" \t\r\n" + codecs.BOM_UTF8
+
+
+class SilenceError(Exception):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
 class Response:
     status: int
     headers: Mapping[str, str]
-    text: str
+    text: str | None
+    """None if the body was a stream of events."""
 
 
-Post = Callable[[dict[str, Any]], Awaitable[Response]]
+Post = Callable[[dict[str, Any], Stream], Awaitable[Response]]
 
 
 @asynccontextmanager
 async def open_transport(model: ModelConfig, key: str) -> AsyncIterator[Post]:
-    """The function returns a response of any status, and raises ConnectionError if there is none."""
+    """The function returns a response of any status, and hands the events, if there are any, to the Stream.
+
+    It raises ConnectionError if the response is lacking or broken, and SilenceError if a stream falls silent.
+    """
     url = f"{model.url}/chat/completions"
     headers = {"Content-Type": "application/json", "User-Agent": f"gscore/{version('gscore')}"}
     if model.preset.dialect is Dialect.ANTHROPIC:
@@ -52,23 +70,25 @@ async def open_transport(model: ModelConfig, key: str) -> AsyncIterator[Post]:
         headers["Authorization"] = f"Bearer {key}"
     proxy = proxy_for(url)
 
-    async def post(body: dict[str, Any]) -> Response:
+    async def post(body: dict[str, Any], stream: Stream) -> Response:
         data = json.dumps(body, ensure_ascii=False).encode()
         try:
             # Given to the session instead, the headers would also go to the proxy.
             async with session.post(
                 url, data=data, headers=headers, proxy=proxy, allow_redirects=False
             ) as response:
-                return Response(response.status, response.headers, await _text_of(response))
+                return Response(
+                    response.status, response.headers, await _read(response, stream, model.idle_timeout)
+                )
         except aiohttp.ClientResponseError as error:
             # In full, it names the proxy's URL, which can hold a password.
             raise ConnectionError(f"{error.status} {error.message}") from None
-        except (aiohttp.ClientError, OSError) as error:
+        except (aiohttp.ClientError, OSError, httpx2.SSEError) as error:
             raise ConnectionError(str(error) or type(error).__name__) from None
 
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(
-            limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=_probed_socket
+            limit=0, keepalive_timeout=_REUSE_SECONDS, socket_factory=_probed_socket
         ),
         timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
@@ -92,13 +112,54 @@ def proxy_for(url: str) -> str | None:
     return proxy
 
 
-async def _text_of(response: aiohttp.ClientResponse) -> str:
-    body = bytearray()
+async def _read(response: aiohttp.ClientResponse, stream: Stream, idle_seconds: float) -> str | None:
+    """Goes by the first byte, because servers mislabel both their streams and their errors."""
+    # A server that does not stream is rightly silent until it has the whole answer.
+    idle = asyncio.timeout(idle_seconds if response.content_type == _EVENT_STREAM else None)
+    clock = asyncio.get_running_loop().time
+
+    async def packets(packet: bytes) -> AsyncIterator[bytes]:
+        while packet:
+            yield packet
+            idle.reschedule(clock() + (_CLOSING_SECONDS if stream.is_over else idle_seconds))
+            if stream.is_over:
+                return
+            packet = await response.content.readany()
+        yield b"\n\n"  # Some servers leave the last event open.
+
+    try:
+        async with idle:
+            first = b""
+            while not first and (packet := await response.content.readany()):
+                first = packet.lstrip(_BLANKS)
+            if response.status == 200 and first[:1] in _EVENT_STARTS:
+                await _take_events(packets(first), stream)
+                async for _ in response.content.iter_any():
+                    pass
+                return None
+    except TimeoutError:
+        if idle.expired():
+            raise SilenceError from None
+        raise
+    return await _text_of(response, first)
+
+
+async def _take_events(packets: AsyncIterator[bytes], stream: Stream) -> None:
+    """Only the event parser of httpx2 is used, on the bytes that aiohttp receives."""
+    request = httpx2.Request("POST", "/")
+    response = httpx2.Response(200, headers={"Content-Type": _EVENT_STREAM}, content=packets, request=request)
+    async for event in httpx2.EventSource(response, MAX_REPLY_BYTES):
+        if event.event != "ping":
+            stream.take(event.data)
+
+
+async def _text_of(response: aiohttp.ClientResponse, start: bytes) -> str:
+    body = bytearray(start)
     async for chunk in response.content.iter_any():
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
             raise ConnectionError(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
-    return body.decode("utf-8-sig", "replace")
+    return body.decode(errors="replace")
 
 
 def _probed_socket(address: aiohttp.AddrInfoType) -> socket.socket:
