@@ -117,6 +117,25 @@ async def test_a_filter_withdraws_the_text_that_was_sent(ask, verdict):
     assert (outcome.status, outcome.text) == (Status.REFUSED, "")
 
 
+async def test_no_text_is_lost_among_comments_and_other_fields(ask):
+    others = [
+        b': {"cost": 1}\n\n',
+        b"id: 7\n",
+        b"event: ping\ndata: {}\n\n",
+        b"\n",
+        b"data:\n\n",
+        *[b""] * 20,
+    ]
+    for seed in range(20):
+        chance, text = random.Random(seed), prose(60, seed)
+        whole = b"".join(chunk(each) + chance.choice(others) for each in text) + DONE
+        size = chance.randrange(200, 2000)
+        packets = [
+            part for start in range(0, len(whole), size) for part in (whole[start : start + size], 0.001)
+        ]
+        assert (await ask(packets)).text == text
+
+
 async def test_running_totals_are_not_added_and_half_emoji_are_joined(ask):
     def counted(text, tokens):
         usage = {"prompt_tokens": 5, "completion_tokens": tokens}

@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from enum import IntEnum
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError
-from pydantic_core import from_json
 
 from gscore_orchestrator.endings import status_of_ending
 from gscore_orchestrator.models.config import ModelConfig
@@ -89,14 +87,11 @@ def request_body(model: ModelConfig, prompt: Prompt, streaming: Streaming) -> di
 
 
 def parsed(text: str) -> Any:
-    """None if it is not JSON."""
+    """None if it is not JSON. It takes the halves of an emoji and the raw line breaks that servers send."""
     try:
-        return from_json(text)
-    except ValueError:
-        # Half as fast, but it takes the halves of an emoji and the raw line breaks that servers send.
-        with suppress(ValueError, RecursionError):
-            return json.loads(text, strict=False)
-    return None
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
 
 
 def text_and_reasoning(blocks: list[Any]) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from gscore_orchestrator.models.outcomes import Cause
@@ -184,5 +185,6 @@ _ANY_PROVIDERS_CODES = {code: cause for preset in _NAMED.values() for code, caus
 PRESETS = {**_NAMED, GENERIC: Preset(codes=_ANY_PROVIDERS_CODES | SHARED_CODES)}
 
 
+@lru_cache
 def provider_at(url: str) -> str:
     return next((name for name, preset in PRESETS.items() if preset.owns(url)), GENERIC)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from gscore.limits import MAX_TEXT_CHARS
 from gscore_orchestrator.models.dialects import parsed, text_and_reasoning
 from gscore_orchestrator.models.errors import is_error
@@ -9,13 +11,50 @@ from gscore_orchestrator.models.loops import is_looping
 from gscore_orchestrator.models.presets import Dialect
 
 _CHARS_BETWEEN_CHECKS = 2000
-_ERROR_FIELDS = frozenset(("error", "error_code", "code", "base_resp"))
+
+
+# One of each is made for every token of every call, which pydantic's models would be too slow for.
+class _Delta(msgspec.Struct, gc=False):
+    content: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+    refusal: Any = None
+
+
+class _Choice(msgspec.Struct, gc=False):
+    delta: _Delta | None = None
+    finish_reason: str | None = None
+    flag: int | None = None
+    usage: Any = None
+
+
+class _Event(msgspec.Struct, gc=False):
+    choices: list[_Choice] | None = None
+    usage: Any = None
+    # Anthropic's.
+    type: Any = None
+    delta: Any = None
+    content_block: Any = None
+    message: Any = None
+    # An error's.
+    error: Any = None
+    code: Any = None
+    error_code: Any = None
+    error_msg: Any = None
+    base_resp: Any = None
+
+
+_DECODER = msgspec.json.Decoder(list[_Event])
+
+
+def _events_in(data: str) -> list[_Event]:
+    try:
+        return _DECODER.decode(f"[{data}]")
+    except (msgspec.DecodeError, RecursionError):
+        return msgspec.convert(parsed(f"[{data}]"), list[_Event])
 
 
 class Stream:
-    """`take` runs for every token of every call, so it works on plain dictionaries and leaves the checking
-    of their values to whoever reads `body`."""
-
     def __init__(self, dialect: Dialect) -> None:
         self._gather = self._gather_anthropic if dialect is Dialect.ANTHROPIC else self._gather_openai
         self._text: list[str] = []
@@ -39,23 +78,22 @@ class Stream:
         return self.is_over or bool(self._finish_reason)
 
     def take(self, data: str) -> None:
-        if self.is_over:
-            return
-        event = parsed(data)
-        if type(event) is not dict:
-            if data.strip():
-                self.is_over = True
-                self.is_garbled = data.strip() != "[DONE]"
-        elif not _ERROR_FIELDS.isdisjoint(event) and is_error(event):
-            self.error = event
+        """The data of one event, or of several with commas between them."""
+        if self.is_over or data.strip() == "[DONE]":
             self.is_over = True
-        else:
-            try:
+            return
+        try:
+            for event in _events_in(data):
+                if event.error or event.code or event.error_code or event.base_resp:
+                    self._note_error(msgspec.structs.asdict(event))
+                if self.is_over:
+                    return
                 self._gather(event)
-            except (AttributeError, LookupError, TypeError):
-                self.is_over = self.is_garbled = True
-            if self._length >= self._next_check:
-                self._stop_if_endless()
+                if self._length >= self._next_check:
+                    self._stop_if_endless()
+        except (msgspec.ValidationError, AttributeError, TypeError):
+            self.is_garbled = not self.has_ending
+            self.is_over = True
 
     def body(self) -> dict[str, Any]:
         """In OpenAI's dialect, whichever the events had."""
@@ -67,34 +105,39 @@ class Stream:
         choice = {"message": message, "finish_reason": self._finish_reason, "flag": self._flag}
         return {"choices": [choice], "usage": self._usage}
 
-    def _gather_openai(self, event: dict[str, Any]) -> None:
-        usage = event.get("usage")
-        if choices := event.get("choices"):
-            choice = choices[0]
-            if delta := choice.get("delta", choice.get("message")):
-                self._add(delta.get("content"), delta.get("reasoning_content") or delta.get("reasoning"))
-                if delta.get("refusal"):
+    def _note_error(self, fields: dict[str, Any]) -> None:
+        if is_error(fields):
+            self.error = fields
+            self.is_over = True
+
+    def _gather_openai(self, event: _Event) -> None:
+        if event.choices:
+            choice = event.choices[0]
+            if delta := choice.delta:
+                self._add(delta.content, delta.reasoning_content or delta.reasoning)
+                if delta.refusal:
                     self._refusal = True
             # DashScope spells the lack of a reason as text.
-            if (reason := choice.get("finish_reason")) and reason != "null":
-                self._finish_reason = reason
-            if flag := choice.get("flag"):
-                self._flag = max(self._flag, flag)
-            usage = usage or choice.get("usage")
-        if usage:
-            self._count(usage)
+            if choice.finish_reason and choice.finish_reason != "null":
+                self._finish_reason = choice.finish_reason
+            if choice.flag:
+                self._flag = max(self._flag, choice.flag)
+            if choice.usage:
+                self._count(choice.usage)
+        if event.usage:
+            self._count(event.usage)
 
-    def _gather_anthropic(self, event: dict[str, Any]) -> None:
-        match event.get("type"):
+    def _gather_anthropic(self, event: _Event) -> None:
+        match event.type:
             case "content_block_delta":
-                self._add(event["delta"].get("text"), event["delta"].get("thinking"))
+                self._add(event.delta.get("text"), event.delta.get("thinking"))
             case "content_block_start":
-                self._add([event["content_block"]], None)
+                self._add([event.content_block], None)
             case "message_start":
-                self._count(event["message"].get("usage"))
+                self._count(event.message.get("usage"))
             case "message_delta":
-                self._finish_reason = event["delta"].get("stop_reason") or self._finish_reason
-                self._count(event.get("usage"))
+                self._finish_reason = event.delta.get("stop_reason") or self._finish_reason
+                self._count(event.usage)
             case "message_stop":
                 self.is_over = True
 

@@ -37,6 +37,7 @@ _CLOSING_SECONDS = 0.1
 _EVENT_STREAM = "text/event-stream"
 # A comment, or the field data, event, id or retry.
 _EVENT_STARTS = (b":", b"d", b"e", b"i", b"r")
+_NEXT_EVENT = b"\n\ndata: {"
 _BLANKS = b" \t\r\n" + codecs.BOM_UTF8
 
 
@@ -120,7 +121,7 @@ async def _read(response: aiohttp.ClientResponse, stream: Stream, idle_seconds: 
 
     async def packets(packet: bytes) -> AsyncIterator[bytes]:
         while packet:
-            yield packet
+            yield _with_events_joined(packet)
             idle.reschedule(clock() + (_CLOSING_SECONDS if stream.is_over else idle_seconds))
             if stream.is_over:
                 return
@@ -142,6 +143,18 @@ async def _read(response: aiohttp.ClientResponse, stream: Stream, idle_seconds: 
             raise SilenceError from None
         raise
     return await _text_of(response, first)
+
+
+def _with_events_joined(packet: bytes) -> bytes:
+    """Makes one event of a run of one-line JSON events, since parsing each alone is most of a run's CPU time.
+
+    The first and the last are left as they are, because they may reach into other packets.
+    """
+    parts = packet.split(_NEXT_EVENT)
+    joined = b",{".join(parts[1:-1])
+    if not joined or b"\n" in joined or b"\r" in joined:
+        return packet
+    return _NEXT_EVENT.join((parts[0], joined, parts[-1]))
 
 
 async def _take_events(packets: AsyncIterator[bytes], stream: Stream) -> None:
