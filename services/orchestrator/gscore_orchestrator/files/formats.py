@@ -48,7 +48,7 @@ class Opener:
         self._max_unpacked = min(max_bytes * 4, MAX_UNPACKED_BYTES)
         self._is_known = is_known
 
-    def open(self, path: Path) -> Table:
+    def open(self, path: Path, name: str) -> Table:
         size = path.stat().st_size
         if not path.is_file():
             raise FaultError("not_a_file")
@@ -66,7 +66,8 @@ class Opener:
                 return Table(lambda fits: self._sheet_rows(sheets, fits), is_grid=True)
         text = TextFile(path)
         first, second, *_ = *islice(filter(str.strip, text.pieces()), 2), "", ""
-        if not is_json(first):
+        # By its name, a JSON file with a bad first line is refused as JSON, and not as CSV.
+        if not (is_json(first) or name.lower().removesuffix(".gz").endswith(".jsonl")):
             return Table(lambda _: read_delimited(text, self._is_known), is_grid=True, is_csv=True)
         if second and first.lstrip().startswith("{") and first.rstrip(" \t").endswith("}\n"):
             return Table(lambda _: _json_lines(text, DECODER.decode))

@@ -72,7 +72,7 @@ class InputFile:
     @cached_property
     def table(self) -> Table:
         if self.rows is None:
-            return self._opener.open(self.path)
+            return self._opener.open(self.path, self.name)
         rows = rows_of(self.rows)
         return Table(lambda _: enumerate(rows, 1))
 
