@@ -20,34 +20,44 @@ from gscore_orchestrator.sheet import AnswerSheet
 if TYPE_CHECKING:
     from gscore_orchestrator.files.tables import InputFile
 
+# Without these, a question's text beside an answer only says which question it is.
+_ONLY_OF_QUESTIONS = {Column.TYPE, Column.REFERENCE, Column.FINAL_ANSWER}
+
 
 def check(
     file: Annotated[Path, Argument(help="A file of questions, of answers, or of both.")],
     questions: Annotated[
         Path | None, Option(help="The questions that the answers in FILE belong to.", metavar="FILE")
     ] = None,
+    column: options.Columns = None,
+    question_type: options.Type = None,
     skip_unusable_references: options.SkipUnusableReferences = False,
+    lang: options.Lang = None,
     server: options.Server = None,
 ) -> None:
     """Check a file as `score` and `run` would, and show what it holds."""
     require_extra("orchestrator")
-    asyncio.run(_check(file, questions, ScoringSettings.load(server=server), skip_unusable_references))
+    from gscore_orchestrator.files.layout import Layout
+    from gscore_orchestrator.files.tables import InputFile
+
+    layout = Layout.parse(column, question_type)
+    question_file = InputFile.at(questions, layout) if questions else None
+    settings = ScoringSettings.load(server=server)
+    asyncio.run(_check(InputFile.at(file, layout), question_file, settings, skip_unusable_references))
 
 
 async def _check(
-    path: Path, question_path: Path | None, settings: ScoringSettings, skip_unusable: bool
+    file: "InputFile", question_file: "InputFile | None", settings: ScoringSettings, skip_unusable: bool
 ) -> None:
     from gscore_orchestrator.files.answer_file import count_answers
     from gscore_orchestrator.files.reading import columns_of
-    from gscore_orchestrator.files.tables import InputFile
     from gscore_orchestrator.library.inputs import Inputs
     from gscore_orchestrator.library.panels import open_panel
 
-    file = InputFile.at(path)
-    question_file = InputFile.at(question_path) if question_path else None
     columns = columns_of(file)
     has_answers = Column.ANSWER in columns
-    if has_answers and Column.QUESTION not in columns and not question_file:
+    has_questions = Column.QUESTION in columns and bool(file.layout.type or columns & _ONLY_OF_QUESTIONS)
+    if has_answers and not has_questions and not question_file:
         problems = Problems()
         counts = count_answers(file, problems)
         problems.raise_if_any()

@@ -14,6 +14,8 @@ import typer
 from gscore.errors import GscoreError, InvalidInputError
 from gscore_orchestrator.cli import check, compare, eval_commands, run, score, serve, store_commands
 from gscore_orchestrator.cli.terminal import ExitCode, say
+from gscore_orchestrator.problems import FileProblemsError
+from gscore_orchestrator.settings import Language
 
 # Typer's own tracebacks can show local variables, and so keys.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -46,8 +48,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A locale that cannot show Chinese must not cost a finished run its exit code.
         sys.stdout.reconfigure(errors="backslashreplace")
+    chosen: dict[str, Language | None] = {}
     try:
-        app(prog_name="gscore")
+        app(prog_name="gscore", obj=chosen)
+    except FileProblemsError as error:
+        lang = Language.chosen(chosen.get("lang"))
+        say(("错误：" if lang is Language.ZH else "Error: ") + error.describe(lang), style="red")
+        sys.exit(ExitCode.BAD_INPUT)
     except (GscoreError, OSError) as error:
         say(f"Error: {error}", style="red")
         sys.exit(ExitCode.BAD_INPUT if isinstance(error, InvalidInputError) else ExitCode.FAILED)

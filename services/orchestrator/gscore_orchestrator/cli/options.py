@@ -57,7 +57,22 @@ Server = Annotated[
     str | None,
     Option(help="Use a running deployment; its token goes in GSCORE_TOKEN.", metavar="HOST:PORT"),
 ]
-Lang = Annotated[Language | None, Option(help="The report's language.", show_default="the locale's")]
+
+
+def _remember_language(context: Context, lang: Language | None) -> Language | None:
+    """For `main`, which words the errors."""
+    context.ensure_object(dict)["lang"] = lang
+    return lang
+
+
+Lang = Annotated[
+    Language | None,
+    Option(
+        help="The language of the report, and of problems with files.",
+        show_default="the locale's",
+        callback=_remember_language,
+    ),
+]
 
 
 def scoring_settings(context: Context) -> settings.ScoringSettings:

@@ -19,7 +19,7 @@ def _models(help_text: str, **more: Any) -> Any:
 
 def run(
     context: typer.Context,
-    questions: Annotated[Path, Argument(help="CSV, TSV, XLSX or JSON Lines.")],
+    questions: Annotated[Path, Argument(help="A table, workbook, JSON or Parquet file.")],
     out: options.Out,
     model: Annotated[
         list[str] | None,
@@ -58,6 +58,8 @@ def run(
             metavar="URL",
         ),
     ] = None,
+    column: options.Columns = None,
+    question_type: options.Type = None,
     skip_unusable_references: options.SkipUnusableReferences = False,
     lang: options.Lang = None,
     server: options.Server = None,
@@ -70,6 +72,7 @@ def run(
     require_extra("orchestrator")
     from gscore_orchestrator.cli.display import TerminalObserver, show_result
     from gscore_orchestrator.cli.run_display import print_usage
+    from gscore_orchestrator.files.layout import Layout
     from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.library.result import Result
     from gscore_orchestrator.library.running import RunJob, stale_answers
@@ -93,6 +96,7 @@ def run(
         fresh=fresh,
         moved=moved,
         store_url=store_url,
+        layout=Layout.parse(column, question_type),
         skip_unusable_references=skip_unusable_references,
         lang=lang,
     )

@@ -18,6 +18,8 @@ def score(
         Path | None,
         Option(help="The questions and references, unless the answer file holds them.", metavar="FILE"),
     ] = None,
+    column: options.Columns = None,
+    question_type: options.Type = None,
     skip_unusable_references: options.SkipUnusableReferences = False,
     lang: options.Lang = None,
     server: options.Server = None,
@@ -29,13 +31,15 @@ def score(
     """Score existing answers."""
     require_extra("orchestrator")
     from gscore_orchestrator.cli.display import TerminalObserver, show_result
+    from gscore_orchestrator.files.layout import Layout
     from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.library.result import Result
     from gscore_orchestrator.library.scoring import inputs_of, score_checked
     from gscore_orchestrator.outputs.folder import prepare_output
 
     settings = options.scoring_settings(context)
-    inputs = inputs_of(answers, questions, skip_unusable_references=skip_unusable_references)
+    layout = Layout.parse(column, question_type)
+    inputs = inputs_of(answers, questions, layout, skip_unusable_references=skip_unusable_references)
 
     async def perform() -> Result:
         async with open_panel(settings) as panel:

@@ -19,7 +19,7 @@ from typing import Any
 from gscore_orchestrator.files import unpacker
 from gscore_orchestrator.files.delimited import read_delimited
 from gscore_orchestrator.files.grids import GridRows, IsKnown, cells_under, find_header
-from gscore_orchestrator.files.json_rows import DECODER, is_json, rows_in_text
+from gscore_orchestrator.files.json_rows import DECODER, MAX_ROWS, is_json, rows_in_text
 from gscore_orchestrator.files.paths import LostCell
 from gscore_orchestrator.files.text_files import TextFile
 from gscore_orchestrator.problems import FaultError, quoted
@@ -65,7 +65,7 @@ class Opener:
                 sheets = self._unpack("workbook", path)
                 return Table(lambda fits: self._sheet_rows(sheets, fits), is_grid=True)
         text = TextFile(path)
-        first, second, *_ = *islice(filter(str.strip, text.pieces()), 2), "", ""
+        first, second, *_ = *islice(filter(str.strip, islice(text.pieces(), MAX_ROWS)), 2), "", ""
         # By its name, a JSON file with a bad first line is refused as JSON, and not as CSV.
         if not (is_json(first) or name.lower().removesuffix(".gz").endswith(".jsonl")):
             return Table(lambda _: read_delimited(text, self._is_known), is_grid=True, is_csv=True)
@@ -166,8 +166,7 @@ def _magic(path: Path) -> bytes:
 
 def _json_lines(lines: Iterable[str], decode: Callable[[str], Any]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
-        if not line.isspace() and line:
-            yield number, _parsed(decode, line, number)
+        yield number, {} if line.isspace() or not line else _parsed(decode, line, number)
 
 
 def _parsed(decode: Callable[[str], Any], text: str, line: int | None) -> Any:

@@ -26,7 +26,7 @@ def find_header(rows: Iterable[Sequence[str]], is_known: IsKnown) -> tuple[int, 
 def cells_under(
     header: Sequence[str], header_row: int, rows: Iterable[Sequence[str]], is_known: IsKnown
 ) -> GridRows:
-    """Each following row's number, and its cells by heading."""
+    """Each following row's number, and its cells by heading; none if it is blank."""
     header = header[:_WIDEST_HEADER]
     known = {}
     for heading in filter(is_known, header):
@@ -34,11 +34,12 @@ def cells_under(
             raise FaultError("doubled_column", header_row, column=heading)
         known[heading] = _meaning(heading)
     for number, row in enumerate(rows, header_row + 1):
-        if any(map(str.strip, row)):
-            cells = dict(zip_longest(header, row[: len(header)], fillvalue=""))
-            # Files that were joined end to end repeat their header.
-            if not (known and all(_meaning(cells[heading]) == known[heading] for heading in known)):
-                yield number, cells
+        cells = (
+            dict(zip_longest(header, row[: len(header)], fillvalue="")) if any(map(str.strip, row)) else {}
+        )
+        # Files that were joined end to end repeat their header.
+        if not (cells and known and all(_meaning(cells[heading]) == known[heading] for heading in known)):
+            yield number, cells
 
 
 def _meaning(heading: str) -> str:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+MAX_ROWS = 1_000_000
+
 
 def _constant(name: str) -> str | None:
     """Data frames write NaN for an empty cell."""

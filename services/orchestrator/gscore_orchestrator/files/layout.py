@@ -15,6 +15,8 @@ from gscore_orchestrator.files.paths import steps_of
 from gscore_orchestrator.problems import FaultError, Problems, quoted
 from gscore_orchestrator.records import QuestionType
 
+Columns = Mapping[str, str | Sequence[str] | None]
+
 TYPES = ", ".join(f"{each} ({each.official_name})" for each in QuestionType)
 
 
@@ -34,7 +36,9 @@ class Layout:
         return cls._checked(pairs, question_type, False)
 
     @classmethod
-    def of(cls, columns: Mapping[str, str | Sequence[str] | None] | None, question_type: str | None) -> Self:
+    def of(cls, columns: Columns | None, question_type: str | None) -> Self:
+        if not isinstance(columns, Mapping | None):
+            raise InvalidInputError("columns maps fields to their sources, as in {'answer': 'prediction'}")
         pairs = [
             (name, str(source))
             for name, given in (columns or {}).items()

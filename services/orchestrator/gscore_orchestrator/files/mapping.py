@@ -94,7 +94,7 @@ def _given(row: Row, layout: Layout, purpose: Purpose) -> Plan:
     """A field that joins two files may be mapped for only one of them; the other keeps its usual heading."""
     given: Plan = {}
     for column, names in layout.columns.items():
-        sources = [source for name in names if (source := _source(row, name))]
+        sources = [source for name in names if (source := source_in(row, name))]
         if not names and column is Column.QUESTION and not purpose.answers:
             continue  # Only answers can do without.
         if sources or not names or column in purpose.own_columns:
@@ -102,7 +102,7 @@ def _given(row: Row, layout: Layout, purpose: Purpose) -> Plan:
     return given
 
 
-def _source(row: Row, name: str) -> Source | None:
+def source_in(row: Row, name: str) -> Source | None:
     first, *steps = steps_of(name)
     for start, rest in ((name, []), (first, steps)):
         alike = (heading for heading in row if folded(heading) == folded(start))

@@ -1,13 +1,14 @@
 """Reads a file's rows as entries, and notes whatever stands in the way."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from gscore_orchestrator.files.columns import JOINING, LISTS, Column
 from gscore_orchestrator.files.entries import Entry, items_of
+from gscore_orchestrator.files.json_rows import MAX_ROWS
 from gscore_orchestrator.files.layout import TYPES
-from gscore_orchestrator.files.mapping import Plan, Purpose, Row, Source, candidates, make_plan
+from gscore_orchestrator.files.mapping import Plan, Purpose, Row, Source, candidates, make_plan, source_in
 from gscore_orchestrator.files.paths import ASSISTANT, USER, NotTextError, is_conversation, plain, text_of
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.files.tools import tool_of
@@ -15,7 +16,6 @@ from gscore_orchestrator.problems import FaultError, Field, Problems, quoted
 from gscore_orchestrator.records import Status
 from gscore_orchestrator.settings import Language
 
-MAX_ROWS = 1_000_000
 _MOST_HEADINGS = 1000
 
 
@@ -34,7 +34,7 @@ def read_entries(file: InputFile, purpose: Purpose, problems: Problems) -> Itera
 def columns_of(file: InputFile) -> set[Column]:
     """The fields that the first row may hold; none if the file cannot be read."""
     try:
-        _, row = next(iter(file.table.rows(lambda _: False)), (0, None))
+        row = next((row for _, row in islice(file.table.rows(lambda _: False), MAX_ROWS) if row != {}), None)
         if not isinstance(row, Mapping):
             return set()
         found = candidates(row, tool_of(row), {})
@@ -44,7 +44,11 @@ def columns_of(file: InputFile) -> set[Column]:
         return set()
     return {
         *found,
-        *(column for column, names in file.layout.columns.items() if names and column not in JOINING),
+        *(
+            column
+            for column, names in file.layout.columns.items()
+            if any(source_in(row, each) for each in names)
+        ),
     }
 
 
@@ -75,7 +79,7 @@ class _Reading:
             except FaultError as fault:
                 count += 1
                 self._problems.reject(where, fault, *entry.known_by)
-            if max(number, count) > MAX_ROWS:
+            if count > MAX_ROWS:
                 raise FaultError("too_many_rows", limit=MAX_ROWS)
         if not count:
             needed = (
@@ -87,6 +91,8 @@ class _Reading:
     def _rows(self) -> Iterator[tuple[int, Row]]:
         first: Row | None = None
         for number, row in self._file.table.rows(self._fits):
+            if number > MAX_ROWS:
+                raise FaultError("too_many_rows", limit=MAX_ROWS)
             if not isinstance(row, dict | Mapping):
                 raise FaultError("not_an_object", number)
             if first is None and row:

@@ -8,10 +8,11 @@ import json
 import resource
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gscore_orchestrator.files.json_rows import DECODER, inspect_rows, rows_in_text
+from gscore_orchestrator.files.json_rows import DECODER, MAX_ROWS, inspect_rows, rows_in_text
 
 UNREADABLE = 65
 NOT_JSON = 66
@@ -66,7 +67,8 @@ def main(kind: str, name: str, limit: str, encoding: str) -> None:
     path = Path(name)
     write = json.JSONEncoder(ensure_ascii=False, default=_not_json).encode
     try:
-        for row in rows_in_text(path.read_text(encoding)) if kind == "JSON" else readers[kind](path):
+        rows = rows_in_text(path.read_text(encoding)) if kind == "JSON" else readers[kind](path)
+        for row in islice(rows, MAX_ROWS + 1):
             sys.stdout.buffer.write(f"{write(row)}\n".encode(errors="backslashreplace"))
         sys.stdout.buffer.flush()
     except json.JSONDecodeError as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gscore.errors import GscoreError
+from gscore_orchestrator.files.layout import Layout
 from gscore_orchestrator.files.submission import submission_files, write_submissions
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.library.inputs import Inputs
@@ -40,6 +41,7 @@ def run(
     without `out`, nothing is kept. Any setting of a model in models.toml may be given too.
     """
     settings = {name: options.pop(name) for name in options.keys() & ScoringSettings.model_fields}
+    options["layout"] = Layout.of(options.pop("columns", None), options.pop("type", None))
     with tempfile.TemporaryDirectory(prefix="gscore-") as scratch:
         result = perform(RunJob.of(questions, Path(out or scratch), **options).perform, scorer, settings)
     for message in [*stale_answers(result), *(f"{name}: {why}" for name, why in result.problems.items())]:
@@ -89,13 +91,15 @@ class RunJob:
         fresh: bool = False,
         moved: bool = False,
         store_url: str | None = None,
+        layout: Layout | None = None,
         skip_unusable_references: bool = False,
         lang: str | None = None,
         **model_settings: Any,
     ) -> "RunJob":
         return cls(
             inputs=Inputs(
-                InputFile.of(questions, "questions"), skip_unusable_references=skip_unusable_references
+                InputFile.of(questions, "questions", layout),
+                skip_unusable_references=skip_unusable_references,
             ),
             read=[Path(questions)] if isinstance(questions, str | Path) else [],
             out=out,

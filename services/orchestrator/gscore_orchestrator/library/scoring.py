@@ -10,6 +10,7 @@ from typing import Any
 
 from gscore.blocking import wait_for
 from gscore.errors import InvalidInputError
+from gscore_orchestrator.files.layout import Columns, Layout
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.library.inputs import Checked, Inputs
 from gscore_orchestrator.library.observer import Observer
@@ -25,6 +26,8 @@ Work = Callable[[Panel, ScoringSettings], Coroutine[Any, Any, Result]]
 def score(
     answers: Any,
     questions: Any = None,
+    columns: Columns | None = None,
+    type: str | None = None,  # noqa: A002 - the field's name
     *,
     skip_unusable_references: bool = False,
     scorer: LocalClient | None = None,
@@ -33,13 +36,16 @@ def score(
     """Scores answers against their references, as `gscore score` does.
 
     Both may be a path, a data frame or rows of mappings. `answers` may also be an earlier result or its
-    folder, or a list of paths. `settings` are those of `Scorer`; pass one to keep its models loaded.
+    folder, or a list of paths. `columns` gives the heading or dotted path of a field, and `type` the type
+    of questions that have none. `settings` are those of `Scorer`; pass one to keep its models loaded.
     """
-    inputs = inputs_of(answers, questions, skip_unusable_references=skip_unusable_references)
+    inputs = inputs_of(
+        answers, questions, Layout.of(columns, type), skip_unusable_references=skip_unusable_references
+    )
     return perform(partial(_score_inputs, inputs), scorer, settings)
 
 
-def inputs_of(answers: Any, questions: Any, *, skip_unusable_references: bool) -> Inputs:
+def inputs_of(answers: Any, questions: Any, layout: Layout, *, skip_unusable_references: bool) -> Inputs:
     is_list = isinstance(answers, Sequence) and answers and isinstance(answers[0], str | PathLike | Result)
     files, earlier = [], []
     for given in answers if is_list and not isinstance(answers, str) else [answers]:
@@ -48,8 +54,8 @@ def inputs_of(answers: Any, questions: Any, *, skip_unusable_references: bool) -
         elif isinstance(given, str | PathLike) and Path(given).is_dir():
             earlier.append(Result.load(given))
         else:
-            files.append(InputFile.of(given, "answers"))
-    question_file = None if questions is None else InputFile.of(questions, "questions")
+            files.append(InputFile.of(given, "answers", layout))
+    question_file = None if questions is None else InputFile.of(questions, "questions", layout)
     return Inputs(question_file, files, earlier=earlier, skip_unusable_references=skip_unusable_references)
 
 
