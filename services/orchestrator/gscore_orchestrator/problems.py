@@ -138,6 +138,10 @@ class Problems:
         """Whether a question may be absent only because of a problem that is already noted."""
         return self._abandoned or not self._rejected.isdisjoint(known_by)
 
+    @property
+    def has_left_out(self) -> bool:
+        return self._abandoned or bool(self._rejected)
+
     def __len__(self) -> int:
         return len(self._seen)
 

@@ -133,6 +133,20 @@ def test_lm_eval_with_two_filters(tmp_path):
         read(tmp_path, [row | {"resps": [[["-1.5", "False"]]]} for row in rows])
 
 
+def test_lm_eval_with_several_targets():
+    targets = ["\\frac{1}{2}", "it's\n0.5"]
+    rows = [{"doc_id": 0, "doc": {"question": "1÷2="}, "resps": [["0.5"]], "target": str(targets)}]
+    assert list(load(rows, rows, kind="solve")[0][0].references) == targets
+
+
+def test_a_finish_reason_is_a_status(tmp_path):
+    rows = [
+        {"id": f"q{number}", "response": "答", "finish_reason": ENDINGS[number] or "error"}
+        for number in range(4)
+    ]
+    assert [each[4] for each in read(tmp_path, rows)] == STATUSES
+
+
 def test_openai_batch(tmp_path):
     def row(number, body):
         response = body and {"status_code": 200, "body": {"model": "m", **body}}

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,7 @@ FORMATS = {
     "jq": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "pandas columns": pd.DataFrame(ROWS).to_json(),
     "parquet": parquet([row | {"image": b"\x89PNG"} for row in ROWS]),
+    "xls": Path(__file__).with_name("table.xls").read_bytes(),
     "gzip csv": gzip.compress(csv_text(TABLE).encode("gbk")),
     "gzip lines": gzip.compress(json_lines(TABLE).encode()),
 }

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gscore.limits import MAX_SAMPLES
+from gscore_orchestrator.endings import status_of_ending
 from gscore_orchestrator.files.columns import Column
 from gscore_orchestrator.files.entries import Entry
 from gscore_orchestrator.files.mapping import Purpose
@@ -74,7 +75,7 @@ def read_answers(
             into.put(model, key, answer)
     for model, answers in held.items():
         _put_blanks(into, model, answers, rows[model])
-    if not problems.may_explain_absence():
+    if not problems.has_left_out:
         matcher.explain(problems)
     return None
 
@@ -189,7 +190,7 @@ def _second_answer(model: str, entry: Entry) -> FaultError:
 
 def _status(entry: Entry) -> Status:
     cell = entry.text(Column.ANSWER_STATUS)
-    if (status := _STATUSES.get(cell.lower())) is None:
+    if (status := _STATUSES.get(cell.lower()) or status_of_ending(cell)) is None:
         raise FaultError("bad_status", given=quoted(cell))
     return status
 

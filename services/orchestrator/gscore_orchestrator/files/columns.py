@@ -61,6 +61,7 @@ _USUAL = {
     Column.ANSWER: "prediction predictions pred predict predicted predicted_answer output model_output "
     "response model_response model_answer completion generation generated generated_text generated_answer "
     "reply hypothesis 模型输出 模型回答 模型答案 模型回复 输出 回复 预测 预测结果 生成结果",
+    Column.ANSWER_STATUS: "finish_reason",
 }
 # Data sets use these for the right answer, and evaluations for the model's.
 _TWO_FACED = ("answer", "答案", "output")

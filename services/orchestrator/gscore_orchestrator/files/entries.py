@@ -23,7 +23,8 @@ _MOST_ITEMS = {Column.REFERENCE: MAX_REFERENCES, Column.KEY_POINTS: 100, Column.
 _SEPARATORS = {Column.TAGS: re.compile("[,，;；、|\n]"), Column.KEY_POINTS: re.compile("\n")}
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 # ['甲', '乙'], as a data frame writes a list into a cell
-_PRINTED_LIST = re.compile(r"\[\s*(?:'[^'\\]*'[,\s]*)+\]")
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)*+\]")
 
 
 @dataclass(slots=True)
@@ -92,17 +93,21 @@ def items_of(column: Column, values: Sequence[Any], is_grid: bool) -> list[str]:
 
 
 def _items(column: Column, value: Any, is_grid: bool) -> Iterator[str]:
-    separator = _SEPARATORS.get(column)
-    if separator and type(value) is str:
-        value = _listed(value.strip()) or separator.split(value)
+    if (separator := _SEPARATORS.get(column)) and type(value := as_list(value)) is str:
+        value = separator.split(value)
     for each in value if isinstance(value, list) and not is_conversation(value) else [value]:
         if each != []:
             yield each if is_grid and isinstance(each, str) else text_of(each, ASSISTANT) or ""
 
 
-def _listed(cell: str) -> list[Any] | None:
-    if _PRINTED_LIST.fullmatch(cell):
-        return re.findall("'([^']*)'", cell)
-    with suppress(ValueError, RecursionError):
-        return json.loads(cell) or [""] if cell.startswith("[") else None
-    return None
+def as_list(value: Any) -> Any:
+    """The list that was printed into a cell, by JSON, Python or NumPy; any other value as it is."""
+    if type(value) is not str or not _PRINTED_LIST.fullmatch(value.strip()):
+        return value
+    with suppress(ValueError):
+        return json.loads(value)
+    texts = (each[1:-1] for each in re.findall(_QUOTED, value))
+    return [
+        re.sub(r"\\([nt'\"\\])", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), each)
+        for each in texts
+    ]

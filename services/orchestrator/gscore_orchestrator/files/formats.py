@@ -24,7 +24,7 @@ from gscore_orchestrator.files.paths import LostCell
 from gscore_orchestrator.files.text_files import TextFile
 from gscore_orchestrator.problems import FaultError, quoted
 
-MAX_UNPACKED_BYTES = 256 * 2**20
+_MAX_WORKBOOK_BYTES = 256 * 2**20
 _MAX_SECONDS = 120
 # JSON this short cannot fill the memory, so it is not worth a process.
 _SMALL_BYTES = 2**20
@@ -45,7 +45,6 @@ class Opener:
 
     def __init__(self, max_bytes: int, is_known: IsKnown) -> None:
         self._max_bytes = max_bytes
-        self._max_unpacked = min(max_bytes * 4, MAX_UNPACKED_BYTES)
         self._is_known = is_known
 
     def open(self, path: Path, name: str) -> Table:
@@ -67,7 +66,7 @@ class Opener:
         text = TextFile(path)
         first, second, *_ = *islice(filter(str.strip, islice(text.pieces(), MAX_ROWS)), 2), "", ""
         # By its name, a JSON file with a bad first line is refused as JSON, and not as CSV.
-        if not (is_json(first) or name.lower().removesuffix(".gz").endswith(".jsonl")):
+        if not (is_json(first) or name.lower().removesuffix(".gz").endswith((".jsonl", ".json"))):
             return Table(lambda _: read_delimited(text, self._is_known), is_grid=True, is_csv=True)
         if second and first.lstrip().startswith("{") and first.rstrip(" \t").endswith("}\n"):
             return Table(lambda _: _json_lines(text, DECODER.decode))
@@ -100,14 +99,14 @@ class Opener:
         except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
             raise FaultError("damaged_workbook") from None
         is_log = any(member.filename in ("header.json", "_journal/start.json") for member in members)
-        limit = self._max_bytes if is_log else self._max_unpacked
+        limit = self._max_bytes if is_log else _MAX_WORKBOOK_BYTES
         if sum(member.file_size for member in members) > limit:
             raise FaultError("unpacks_too_large", limit=limit >> 20)
         return is_log
 
     def _unpack(self, kind: str, path: Path, encoding: str = "") -> Path:
         unpacked = self._scratch_file()
-        limit = self._max_unpacked if kind == "workbook" else self._max_bytes
+        limit = _MAX_WORKBOOK_BYTES if kind == "workbook" else self._max_bytes
         command = [sys.executable, "-P", "-m", unpacker.__name__, kind, str(path), str(limit), encoding]
         # Thread pools and Arrow's own allocator would reserve much of the capped memory.
         frugal = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}

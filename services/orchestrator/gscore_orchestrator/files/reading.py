@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from gscore_orchestrator.files.columns import JOINING, LISTS, Column
-from gscore_orchestrator.files.entries import Entry, items_of
+from gscore_orchestrator.files.entries import Entry, as_list, items_of
 from gscore_orchestrator.files.json_rows import MAX_ROWS
 from gscore_orchestrator.files.layout import TYPES
 from gscore_orchestrator.files.mapping import Plan, Purpose, Row, Source, candidates, make_plan, source_in
@@ -207,6 +207,11 @@ class _Reading:
         value = source.value(row)
         if value is not None or not source.steps:
             self._seen_sources.add(source.name)
+        # Elsewhere, ['a', 'b'] may be the very answer to a question on programming.
+        if source.name == "references" or (
+            source.name == "target" and (tool := self._found.tool) and tool.prints_lists
+        ):
+            value = as_list(value)
         return "" if value is None and self._file.table.is_grid else value
 
     def _answers(self, source: Source, row: Row, plan: Plan) -> Iterator[dict[Column, str]]:

@@ -27,6 +27,7 @@ class Tool:
     repeats_are_samples: bool = False
     first_sample: int = 0
     one_value_of: str = ""
+    prints_lists: bool = False
     fills_in: bool = False
 
     def status(self, row: Mapping[str, Any], sample: int, text: str | None) -> Status:
