@@ -125,6 +125,15 @@ def test_without_jobs_the_orchestrator_has_the_provider_keys_and_no_role():
     assert of_kind(manifests, "Role") == of_kind(manifests, "Secret") == []
 
 
+@pytest.mark.parametrize("has_judge", [True, False])
+def test_whatever_scores_gets_the_keys_only_if_there_is_a_judge(has_judge):
+    config = '[judge]\nmodel = "j"\nprovider = "deepseek"' if has_judge else "[[models]]"
+    values = {"models": {"config": config, "existingSecret": "keys"}, "database": {"existingSecret": "db"}}
+    pods = pod_templates(render(values))
+    for name in ("orchestrator", "submission"):
+        assert ("all of keys" in secrets_of(pods[name])) == has_judge
+
+
 def test_the_network_policies_let_through_only_what_is_needed():
     manifests = render(VALUES["production with options"])
     pods = pod_templates(manifests)

@@ -22,7 +22,8 @@ database:
     storageClass: ""  # the cluster's default
 
 models:
-  # The text of models.toml, which names the models that runs may ask: --set-file models.config=models.toml
+  # The text of models.toml, which names the models that runs may ask and any judge:
+  # --set-file models.config=models.toml
   config: ""
   # Provider keys by variable name, such as OPENAI_API_KEY: either here or in a Secret of your own.
   keys: {}
@@ -31,6 +32,7 @@ models:
 scoring:
   windowAggregation: mean
   mathMatch: equivalent
+  dailyJudgeCalls: 25000  # for each caller who is no admin, if models.config has a [judge] table
 
 tls:
   # A Secret with tls.crt, tls.key and ca.crt, for *.NAMESPACE.svc. With it, all but the health and

@@ -24,11 +24,20 @@ class AsyncClient(Connection):
     """
 
     def __init__(
-        self, target: str, *, window_aggregation: str = "", math_match: str = "", **options: Any
+        self,
+        target: str,
+        *,
+        window_aggregation: str = "",
+        math_match: str = "",
+        without_judge: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__(target, **options)
-        self._window_aggregation = window_aggregation
-        self._math_match = math_match
+        self._scoring: dict[str, Any] = {
+            "window_aggregation": window_aggregation,
+            "math_match": math_match,
+            "without_judge": without_judge,
+        }
 
     async def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
         """Scores any number of items. A bad item gets a score with `error` set."""
@@ -36,18 +45,12 @@ class AsyncClient(Connection):
 
     async def info(self, types: Iterable[str] = ()) -> ScorerInfo:
         """How the server would score items of these types; by default, of all types."""
-        request = scoring_pb2.ScoringServiceInfoRequest(
-            types=types, window_aggregation=self._window_aggregation, math_match=self._math_match
-        )
+        request = scoring_pb2.ScoringServiceInfoRequest(types=types, **self._scoring)
         reply = await self._call(self._stub().Info, request)
         return ScorerInfo(reply.signature, reply.device, reply.precision, _signatures(reply))
 
     async def _score_batch(self, items: list[Item]) -> Scores:
-        request = scoring_pb2.ScoringServiceScoreRequest(
-            items=map(Item.to_proto, items),
-            window_aggregation=self._window_aggregation,
-            math_match=self._math_match,
-        )
+        request = scoring_pb2.ScoringServiceScoreRequest(items=map(Item.to_proto, items), **self._scoring)
         reply = await self._call(self._stub().Score, request)
         return Scores(reply.signature, tuple(map(Score.from_proto, reply.scores)), _signatures(reply))
 

@@ -122,6 +122,7 @@ class Score:
     followed_format: bool | None = None
     reason: str | None = None
     best_reference: int | None = None
+    judgement: Mapping[str, Any] | None = None
     error: str | None = None
 
     @classmethod
@@ -131,7 +132,12 @@ class Score:
 
     @classmethod
     def from_proto(cls, message: scoring_pb2.ItemScore) -> Self:
-        return cls(**{each.name: value for each, value in message.ListFields()})
+        fields: dict[str, Any] = {each.name: value for each, value in message.ListFields()}
+        if "judgement" in fields:
+            fields["judgement"] = {
+                name: value for name, value in as_dict(message.judgement).items() if value != ""
+            }
+        return cls(**fields)
 
     def to_proto(self) -> scoring_pb2.ItemScore:
         return scoring_pb2.ItemScore(**self.to_dict())

@@ -5,6 +5,8 @@ from gscore.errors import GscoreError
 _ORDER = (
     "gscore",
     "coverage",
+    "correctness",
+    "judge_model",
     "words",
     "embedding",
     "window",

@@ -56,6 +56,8 @@ class Marksheet:
     """By model: how its answers were obtained, such as tokens, latency and decoding settings."""
     has_texts: bool = True
     """False for a baseline that was kept without its questions' and answers' texts."""
+    judge: Mapping[str, Any] | None = None
+    """What the judge model was asked, if there was one."""
 
     def answer(self, model: str, row: Row) -> Answer | None:
         return self.answers.get(model, self.questions[row.position].key, row.sample)

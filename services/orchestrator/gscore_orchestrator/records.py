@@ -128,12 +128,14 @@ class Answer:
     """What the API sent beside the text. It is shown, and never scored."""
 
 
-def questions_hash(questions: Iterable[Question]) -> str:
+def questions_hash(questions: Iterable[Question], *, with_key_points: bool = False) -> str:
     """Identifies a question set, whatever the order of its rows and the format of its file."""
 
     def identity(question: Question) -> str:
         texts: tuple[str, ...] = (question.text, question.prompt, question.reference, question.final_answer)
         texts += question.other_references
+        if with_key_points and question.key_points:
+            texts += ("", *question.key_points)
         return json.dumps([*question.key, question.category, *(text.strip() for text in texts)])
 
     digests = sorted(hashlib.sha256(identity(question).encode()).digest() for question in questions)

@@ -73,6 +73,15 @@ class ScoringSettings(EnvironmentSettings):
     window_aggregation: WindowAggregation | None = None
     math_match: MathMatch | None = None
 
+    judge_model: str | None = None
+    judge_base_url: str | None = None
+    judge_provider: str | None = None
+    judge_api_key_env: str | None = None
+    judge_config: Path | None = None
+    """A models.toml, whose [judge] table is used if it has one."""
+    daily_judge_calls: Annotated[int, Field(ge=0)] = 25_000
+    """On a server, for each caller who is no admin."""
+
     server: str | None = None
     token: SecretStr = SecretStr("")
 

@@ -1,6 +1,6 @@
 {{/* The Job for each kind of evaluation. The orchestrator names it and appends the evaluation's id to its command. */}}
 {{- define "gscore.jobTemplates" -}}
-{{- $needs := list "metricsPort" "authority" "serviceToken" "scoring" "store" -}}
+{{- $needs := list "metricsPort" "authority" "serviceToken" "scoring" "store" "judge" -}}
 submission.json: {{ include "gscore.job" (list . $needs) | fromYaml | toJson | quote }}
 run.json: {{ include "gscore.job" (list . (concat $needs (list "models" "providerKeys"))) | fromYaml | toJson | quote }}
 {{- end }}

@@ -54,6 +54,7 @@ envSources:
 env:
   GSCORE_WINDOW_AGGREGATION: {{ .Values.scoring.windowAggregation }}
   GSCORE_MATH_MATCH: {{ .Values.scoring.mathMatch }}
+  GSCORE_DAILY_JUDGE_CALLS: {{ int64 .Values.scoring.dailyJudgeCalls | quote }}
   {{- range $name, $service := omit (include "gscore.services" . | fromYaml) "orchestrator" }}
   GSCORE_{{ upper $name }}_ADDRESS: {{ include "gscore.name" $ }}-{{ $name }}.{{ $.Release.Namespace }}.svc:{{ $service.port }}
   {{- end }}
@@ -108,6 +109,13 @@ annotations:
   checksum/provider-keys: {{ toJson . | sha256sum | quote }}
 {{- else -}}
 envSecret: {{ quote .Values.models.existingSecret }}
+{{- end }}
+{{- end }}
+
+{{/* A judge is called by whatever scores, and not only by runs. */}}
+{{- define "gscore.needs.judge" -}}
+{{- if regexMatch `(?m)^\s*(\[\s*judge\s*\]|judge\s*[.=])` .Values.models.config -}}
+{{ merge (include "gscore.needs.models" . | fromYaml) (include "gscore.needs.providerKeys" . | fromYaml) | toYaml }}
 {{- end }}
 {{- end }}
 

@@ -33,7 +33,7 @@ topologySpreadConstraints:
 
 {{- $hasPostgres := .Values.database.existingSecret }}
 {{- $ownNeeds := dict
-  "orchestrator" (list "api" "authority" "scoring" "store" "models" (ternary "launcher" "providerKeys" (ne $hasPostgres "")))
+  "orchestrator" (list "api" "authority" "scoring" "store" "judge" "models" (ternary "launcher" "providerKeys" (ne $hasPostgres "")))
   "embedding" (list "encoder")
 }}
 {{- range $name, $service := include "gscore.services" . | fromYaml }}

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17gscore/v1/scoring.proto\x12\tgscore.v1\"Z\n\x19ScoringServiceInfoRequest\x12\r\n\x05types\x18\x01 \x03(\t\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\"\xd0\x01\n\x1aScoringServiceInfoResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x11\n\tprecision\x18\x03 \x01(\t\x12I\n\nsignatures\x18\x04 \x03(\x0b\x32\x35.gscore.v1.ScoringServiceInfoResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa4\x01\n\x0bScoringItem\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x11\n\treference\x18\x03 \x01(\t\x12\x14\n\x0c\x66inal_answer\x18\x04 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x05 \x01(\t\x12\x0e\n\x06prompt\x18\x06 \x01(\t\x12\x18\n\x10other_references\x18\x07 \x03(\t\x12\x12\n\nkey_points\x18\x08 \x03(\t\"\xd1\x04\n\tItemScore\x12\x13\n\x06gscore\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x63overage\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0b\x63orrectness\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12\x1b\n\x0e\x62\x65st_reference\x18\x10 \x01(\rH\x03\x88\x01\x01\x12\x12\n\x05\x62leu4\x18\x02 \x01(\x01H\x04\x88\x01\x01\x12\x13\n\x06rouge2\x18\x03 \x01(\x01H\x05\x88\x01\x01\x12\x11\n\x04\x63hrf\x18\x04 \x01(\x01H\x06\x88\x01\x01\x12\x17\n\nsimilarity\x18\x05 \x01(\x01H\x07\x88\x01\x01\x12\x15\n\x08\x61\x63\x63uracy\x18\x06 \x01(\x01H\x08\x88\x01\x01\x12\x12\n\x05\x65xact\x18\x07 \x01(\x08H\t\x88\x01\x01\x12\x17\n\nequivalent\x18\x08 \x01(\x08H\n\x88\x01\x01\x12\x16\n\tstep_chrf\x18\t \x01(\x01H\x0b\x88\x01\x01\x12\x16\n\textracted\x18\n \x01(\tH\x0c\x88\x01\x01\x12\x1c\n\x0f\x66ollowed_format\x18\x0b \x01(\x08H\r\x88\x01\x01\x12\x13\n\x06reason\x18\x0c \x01(\tH\x0e\x88\x01\x01\x12\x12\n\x05\x65rror\x18\r \x01(\tH\x0f\x88\x01\x01\x42\t\n\x07_gscoreB\x0b\n\t_coverageB\x0e\n\x0c_correctnessB\x11\n\x0f_best_referenceB\x08\n\x06_bleu4B\t\n\x07_rouge2B\x07\n\x05_chrfB\r\n\x0b_similarityB\x0b\n\t_accuracyB\x08\n\x06_exactB\r\n\x0b_equivalentB\x0c\n\n_step_chrfB\x0c\n\n_extractedB\x12\n\x10_followed_formatB\t\n\x07_reasonB\x08\n\x06_error\"s\n\x1aScoringServiceScoreRequest\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.gscore.v1.ScoringItem\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\"\xd5\x01\n\x1bScoringServiceScoreResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12$\n\x06scores\x18\x02 \x03(\x0b\x32\x14.gscore.v1.ItemScore\x12J\n\nsignatures\x18\x03 \x03(\x0b\x32\x36.gscore.v1.ScoringServiceScoreResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"y\n ScoringServiceScoreStreamRequest\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.gscore.v1.ScoringItem\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\"\xe1\x01\n!ScoringServiceScoreStreamResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12$\n\x06scores\x18\x02 \x03(\x0b\x32\x14.gscore.v1.ItemScore\x12P\n\nsignatures\x18\x03 \x03(\x0b\x32<.gscore.v1.ScoringServiceScoreStreamResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xab\x02\n\x0eScoringService\x12S\n\x04Info\x12$.gscore.v1.ScoringServiceInfoRequest\x1a%.gscore.v1.ScoringServiceInfoResponse\x12V\n\x05Score\x12%.gscore.v1.ScoringServiceScoreRequest\x1a&.gscore.v1.ScoringServiceScoreResponse\x12l\n\x0bScoreStream\x12+.gscore.v1.ScoringServiceScoreStreamRequest\x1a,.gscore.v1.ScoringServiceScoreStreamResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17gscore/v1/scoring.proto\x12\tgscore.v1\"q\n\x19ScoringServiceInfoRequest\x12\r\n\x05types\x18\x01 \x03(\t\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\x12\x15\n\rwithout_judge\x18\x04 \x01(\x08\"\xd0\x01\n\x1aScoringServiceInfoResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x11\n\tprecision\x18\x03 \x01(\t\x12I\n\nsignatures\x18\x04 \x03(\x0b\x32\x35.gscore.v1.ScoringServiceInfoResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa4\x01\n\x0bScoringItem\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x11\n\treference\x18\x03 \x01(\t\x12\x14\n\x0c\x66inal_answer\x18\x04 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x05 \x01(\t\x12\x0e\n\x06prompt\x18\x06 \x01(\t\x12\x18\n\x10other_references\x18\x07 \x03(\t\x12\x12\n\nkey_points\x18\x08 \x03(\t\"\xfa\x04\n\tItemScore\x12\x13\n\x06gscore\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08\x63overage\x18\x0e \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0b\x63orrectness\x18\x0f \x01(\x01H\x02\x88\x01\x01\x12\'\n\tjudgement\x18\x11 \x01(\x0b\x32\x14.gscore.v1.Judgement\x12\x1b\n\x0e\x62\x65st_reference\x18\x10 \x01(\rH\x03\x88\x01\x01\x12\x12\n\x05\x62leu4\x18\x02 \x01(\x01H\x04\x88\x01\x01\x12\x13\n\x06rouge2\x18\x03 \x01(\x01H\x05\x88\x01\x01\x12\x11\n\x04\x63hrf\x18\x04 \x01(\x01H\x06\x88\x01\x01\x12\x17\n\nsimilarity\x18\x05 \x01(\x01H\x07\x88\x01\x01\x12\x15\n\x08\x61\x63\x63uracy\x18\x06 \x01(\x01H\x08\x88\x01\x01\x12\x12\n\x05\x65xact\x18\x07 \x01(\x08H\t\x88\x01\x01\x12\x17\n\nequivalent\x18\x08 \x01(\x08H\n\x88\x01\x01\x12\x16\n\tstep_chrf\x18\t \x01(\x01H\x0b\x88\x01\x01\x12\x16\n\textracted\x18\n \x01(\tH\x0c\x88\x01\x01\x12\x1c\n\x0f\x66ollowed_format\x18\x0b \x01(\x08H\r\x88\x01\x01\x12\x13\n\x06reason\x18\x0c \x01(\tH\x0e\x88\x01\x01\x12\x12\n\x05\x65rror\x18\r \x01(\tH\x0f\x88\x01\x01\x42\t\n\x07_gscoreB\x0b\n\t_coverageB\x0e\n\x0c_correctnessB\x11\n\x0f_best_referenceB\x08\n\x06_bleu4B\t\n\x07_rouge2B\x07\n\x05_chrfB\r\n\x0b_similarityB\x0b\n\t_accuracyB\x08\n\x06_exactB\r\n\x0b_equivalentB\x0c\n\n_step_chrfB\x0c\n\n_extractedB\x12\n\x10_followed_formatB\t\n\x07_reasonB\x08\n\x06_error\"\xb0\x02\n\tJudgement\x12*\n\x06points\x18\x01 \x03(\x0b\x32\x1a.gscore.v1.Judgement.Point\x12+\n\x06\x65rrors\x18\x02 \x03(\x0b\x32\x1b.gscore.v1.Judgement.Remark\x12+\n\x06\x65xtras\x18\x03 \x03(\x0b\x32\x1b.gscore.v1.Judgement.Remark\x12\x0e\n\x06reason\x18\x04 \x01(\t\x1a\x46\n\x05Point\x12\r\n\x05point\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\r\n\x05quote\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x1a\x45\n\x06Remark\x12\r\n\x05quote\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x12\n\x05major\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_major\"\x8a\x01\n\x1aScoringServiceScoreRequest\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.gscore.v1.ScoringItem\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\x12\x15\n\rwithout_judge\x18\x04 \x01(\x08\"\xd5\x01\n\x1bScoringServiceScoreResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12$\n\x06scores\x18\x02 \x03(\x0b\x32\x14.gscore.v1.ItemScore\x12J\n\nsignatures\x18\x03 \x03(\x0b\x32\x36.gscore.v1.ScoringServiceScoreResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x01\n ScoringServiceScoreStreamRequest\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.gscore.v1.ScoringItem\x12\x1a\n\x12window_aggregation\x18\x02 \x01(\t\x12\x12\n\nmath_match\x18\x03 \x01(\t\x12\x15\n\rwithout_judge\x18\x04 \x01(\x08\"\xe1\x01\n!ScoringServiceScoreStreamResponse\x12\x11\n\tsignature\x18\x01 \x01(\t\x12$\n\x06scores\x18\x02 \x03(\x0b\x32\x14.gscore.v1.ItemScore\x12P\n\nsignatures\x18\x03 \x03(\x0b\x32<.gscore.v1.ScoringServiceScoreStreamResponse.SignaturesEntry\x1a\x31\n\x0fSignaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xab\x02\n\x0eScoringService\x12S\n\x04Info\x12$.gscore.v1.ScoringServiceInfoRequest\x1a%.gscore.v1.ScoringServiceInfoResponse\x12V\n\x05Score\x12%.gscore.v1.ScoringServiceScoreRequest\x1a&.gscore.v1.ScoringServiceScoreResponse\x12l\n\x0bScoreStream\x12+.gscore.v1.ScoringServiceScoreStreamRequest\x1a,.gscore.v1.ScoringServiceScoreStreamResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,27 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._loaded_options = None
   _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._serialized_options = b'8\001'
   _globals['_SCORINGSERVICEINFOREQUEST']._serialized_start=38
-  _globals['_SCORINGSERVICEINFOREQUEST']._serialized_end=128
-  _globals['_SCORINGSERVICEINFORESPONSE']._serialized_start=131
-  _globals['_SCORINGSERVICEINFORESPONSE']._serialized_end=339
-  _globals['_SCORINGSERVICEINFORESPONSE_SIGNATURESENTRY']._serialized_start=290
-  _globals['_SCORINGSERVICEINFORESPONSE_SIGNATURESENTRY']._serialized_end=339
-  _globals['_SCORINGITEM']._serialized_start=342
-  _globals['_SCORINGITEM']._serialized_end=506
-  _globals['_ITEMSCORE']._serialized_start=509
-  _globals['_ITEMSCORE']._serialized_end=1102
-  _globals['_SCORINGSERVICESCOREREQUEST']._serialized_start=1104
-  _globals['_SCORINGSERVICESCOREREQUEST']._serialized_end=1219
-  _globals['_SCORINGSERVICESCORERESPONSE']._serialized_start=1222
-  _globals['_SCORINGSERVICESCORERESPONSE']._serialized_end=1435
-  _globals['_SCORINGSERVICESCORERESPONSE_SIGNATURESENTRY']._serialized_start=290
-  _globals['_SCORINGSERVICESCORERESPONSE_SIGNATURESENTRY']._serialized_end=339
-  _globals['_SCORINGSERVICESCORESTREAMREQUEST']._serialized_start=1437
-  _globals['_SCORINGSERVICESCORESTREAMREQUEST']._serialized_end=1558
-  _globals['_SCORINGSERVICESCORESTREAMRESPONSE']._serialized_start=1561
-  _globals['_SCORINGSERVICESCORESTREAMRESPONSE']._serialized_end=1786
-  _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._serialized_start=290
-  _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._serialized_end=339
-  _globals['_SCORINGSERVICE']._serialized_start=1789
-  _globals['_SCORINGSERVICE']._serialized_end=2088
+  _globals['_SCORINGSERVICEINFOREQUEST']._serialized_end=151
+  _globals['_SCORINGSERVICEINFORESPONSE']._serialized_start=154
+  _globals['_SCORINGSERVICEINFORESPONSE']._serialized_end=362
+  _globals['_SCORINGSERVICEINFORESPONSE_SIGNATURESENTRY']._serialized_start=313
+  _globals['_SCORINGSERVICEINFORESPONSE_SIGNATURESENTRY']._serialized_end=362
+  _globals['_SCORINGITEM']._serialized_start=365
+  _globals['_SCORINGITEM']._serialized_end=529
+  _globals['_ITEMSCORE']._serialized_start=532
+  _globals['_ITEMSCORE']._serialized_end=1166
+  _globals['_JUDGEMENT']._serialized_start=1169
+  _globals['_JUDGEMENT']._serialized_end=1473
+  _globals['_JUDGEMENT_POINT']._serialized_start=1332
+  _globals['_JUDGEMENT_POINT']._serialized_end=1402
+  _globals['_JUDGEMENT_REMARK']._serialized_start=1404
+  _globals['_JUDGEMENT_REMARK']._serialized_end=1473
+  _globals['_SCORINGSERVICESCOREREQUEST']._serialized_start=1476
+  _globals['_SCORINGSERVICESCOREREQUEST']._serialized_end=1614
+  _globals['_SCORINGSERVICESCORERESPONSE']._serialized_start=1617
+  _globals['_SCORINGSERVICESCORERESPONSE']._serialized_end=1830
+  _globals['_SCORINGSERVICESCORERESPONSE_SIGNATURESENTRY']._serialized_start=313
+  _globals['_SCORINGSERVICESCORERESPONSE_SIGNATURESENTRY']._serialized_end=362
+  _globals['_SCORINGSERVICESCORESTREAMREQUEST']._serialized_start=1833
+  _globals['_SCORINGSERVICESCORESTREAMREQUEST']._serialized_end=1977
+  _globals['_SCORINGSERVICESCORESTREAMRESPONSE']._serialized_start=1980
+  _globals['_SCORINGSERVICESCORESTREAMRESPONSE']._serialized_end=2205
+  _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._serialized_start=313
+  _globals['_SCORINGSERVICESCORESTREAMRESPONSE_SIGNATURESENTRY']._serialized_end=362
+  _globals['_SCORINGSERVICE']._serialized_start=2208
+  _globals['_SCORINGSERVICE']._serialized_end=2507
 # @@protoc_insertion_point(module_scope)

@@ -27,9 +27,11 @@ class ScoringServiceInfoRequest(_message.Message):
     TYPES_FIELD_NUMBER: _builtins.int
     WINDOW_AGGREGATION_FIELD_NUMBER: _builtins.int
     MATH_MATCH_FIELD_NUMBER: _builtins.int
+    WITHOUT_JUDGE_FIELD_NUMBER: _builtins.int
     window_aggregation: _builtins.str
     """As in ScoringServiceScoreRequest."""
     math_match: _builtins.str
+    without_judge: _builtins.bool
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Question types, as in ScoringItem; defaults to all."""
@@ -40,10 +42,11 @@ class ScoringServiceInfoRequest(_message.Message):
         types: _abc.Iterable[_builtins.str] | None = ...,
         window_aggregation: _builtins.str = ...,
         math_match: _builtins.str = ...,
+        without_judge: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["math_match", b"math_match", "types", b"types", "window_aggregation", b"window_aggregation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["math_match", b"math_match", "types", b"types", "window_aggregation", b"window_aggregation", "without_judge", b"without_judge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -169,6 +172,7 @@ class ItemScore(_message.Message):
     GSCORE_FIELD_NUMBER: _builtins.int
     COVERAGE_FIELD_NUMBER: _builtins.int
     CORRECTNESS_FIELD_NUMBER: _builtins.int
+    JUDGEMENT_FIELD_NUMBER: _builtins.int
     BEST_REFERENCE_FIELD_NUMBER: _builtins.int
     BLEU4_FIELD_NUMBER: _builtins.int
     ROUGE2_FIELD_NUMBER: _builtins.int
@@ -207,12 +211,17 @@ class ItemScore(_message.Message):
     """A code that says why `equivalent` is true or false."""
     error: _builtins.str
     """Says what is wrong with the item."""
+    @_builtins.property
+    def judgement(self) -> Global___Judgement:
+        """What `correctness` rests on, or why it is absent. Only for text, and where there is a judge."""
+
     def __init__(
         self,
         *,
         gscore: _builtins.float | None = ...,
         coverage: _builtins.float | None = ...,
         correctness: _builtins.float | None = ...,
+        judgement: Global___Judgement | None = ...,
         best_reference: _builtins.int | None = ...,
         bleu4: _builtins.float | None = ...,
         rouge2: _builtins.float | None = ...,
@@ -227,9 +236,9 @@ class ItemScore(_message.Message):
         reason: _builtins.str | None = ...,
         error: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "judgement", b"judgement", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy", "_best_reference", b"_best_reference", "_bleu4", b"_bleu4", "_chrf", b"_chrf", "_correctness", b"_correctness", "_coverage", b"_coverage", "_equivalent", b"_equivalent", "_error", b"_error", "_exact", b"_exact", "_extracted", b"_extracted", "_followed_format", b"_followed_format", "_gscore", b"_gscore", "_reason", b"_reason", "_rouge2", b"_rouge2", "_similarity", b"_similarity", "_step_chrf", b"_step_chrf", "accuracy", b"accuracy", "best_reference", b"best_reference", "bleu4", b"bleu4", "chrf", b"chrf", "correctness", b"correctness", "coverage", b"coverage", "equivalent", b"equivalent", "error", b"error", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "gscore", b"gscore", "judgement", b"judgement", "reason", b"reason", "rouge2", b"rouge2", "similarity", b"similarity", "step_chrf", b"step_chrf"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__accuracy: _TypeAlias = _typing.Literal["accuracy"]  # noqa: Y015
     _WhichOneofArgType__accuracy: _TypeAlias = _typing.Literal["_accuracy", b"_accuracy"]  # noqa: Y015
@@ -299,6 +308,99 @@ class ItemScore(_message.Message):
 Global___ItemScore: _TypeAlias = ItemScore  # noqa: Y015
 
 @_typing.final
+class Judgement(_message.Message):
+    """A judge model's findings on one answer. Each quote has been found in the answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Point(_message.Message):
+        """What became of one of the reference's key points."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        POINT_FIELD_NUMBER: _builtins.int
+        VERDICT_FIELD_NUMBER: _builtins.int
+        QUOTE_FIELD_NUMBER: _builtins.int
+        REASON_FIELD_NUMBER: _builtins.int
+        point: _builtins.str
+        verdict: _builtins.str
+        """"stated", "partly", "missing" or "contradicted"."""
+        quote: _builtins.str
+        reason: _builtins.str
+        def __init__(
+            self,
+            *,
+            point: _builtins.str = ...,
+            verdict: _builtins.str = ...,
+            quote: _builtins.str = ...,
+            reason: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["point", b"point", "quote", b"quote", "reason", b"reason", "verdict", b"verdict"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Remark(_message.Message):
+        """Something that the answer says beyond the key points."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        QUOTE_FIELD_NUMBER: _builtins.int
+        REASON_FIELD_NUMBER: _builtins.int
+        MAJOR_FIELD_NUMBER: _builtins.int
+        quote: _builtins.str
+        reason: _builtins.str
+        major: _builtins.bool
+        """For an error: whether it would mislead a reader."""
+        def __init__(
+            self,
+            *,
+            quote: _builtins.str = ...,
+            reason: _builtins.str = ...,
+            major: _builtins.bool | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_major", b"_major", "major", b"major"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_major", b"_major", "major", b"major", "quote", b"quote", "reason", b"reason"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__major: _TypeAlias = _typing.Literal["major"]  # noqa: Y015
+        _WhichOneofArgType__major: _TypeAlias = _typing.Literal["_major", b"_major"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__major) -> _WhichOneofReturnType__major | None: ...
+
+    POINTS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    EXTRAS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """Why the judge did not mark the answer, if it did not."""
+    @_builtins.property
+    def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgement.Point]: ...
+    @_builtins.property
+    def errors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgement.Remark]: ...
+    @_builtins.property
+    def extras(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgement.Remark]:
+        """What is right and to the point, though the reference omits it."""
+
+    def __init__(
+        self,
+        *,
+        points: _abc.Iterable[Global___Judgement.Point] | None = ...,
+        errors: _abc.Iterable[Global___Judgement.Remark] | None = ...,
+        extras: _abc.Iterable[Global___Judgement.Remark] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "extras", b"extras", "points", b"points", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Judgement: _TypeAlias = Judgement  # noqa: Y015
+
+@_typing.final
 class ScoringServiceScoreRequest(_message.Message):
     """A batch of items."""
 
@@ -307,10 +409,13 @@ class ScoringServiceScoreRequest(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     WINDOW_AGGREGATION_FIELD_NUMBER: _builtins.int
     MATH_MATCH_FIELD_NUMBER: _builtins.int
+    WITHOUT_JUDGE_FIELD_NUMBER: _builtins.int
     window_aggregation: _builtins.str
     """"mean" or "concat"; defaults to the server's setting."""
     math_match: _builtins.str
     """"equivalent" or "exact"; defaults to the server's setting."""
+    without_judge: _builtins.bool
+    """Leaves out `correctness`, and so the time and quota that the server's judge model would take."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoringItem]: ...
     def __init__(
@@ -319,10 +424,11 @@ class ScoringServiceScoreRequest(_message.Message):
         items: _abc.Iterable[Global___ScoringItem] | None = ...,
         window_aggregation: _builtins.str = ...,
         math_match: _builtins.str = ...,
+        without_judge: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "math_match", b"math_match", "window_aggregation", b"window_aggregation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "math_match", b"math_match", "window_aggregation", b"window_aggregation", "without_judge", b"without_judge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -393,8 +499,10 @@ class ScoringServiceScoreStreamRequest(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     WINDOW_AGGREGATION_FIELD_NUMBER: _builtins.int
     MATH_MATCH_FIELD_NUMBER: _builtins.int
+    WITHOUT_JUDGE_FIELD_NUMBER: _builtins.int
     window_aggregation: _builtins.str
     math_match: _builtins.str
+    without_judge: _builtins.bool
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoringItem]: ...
     def __init__(
@@ -403,10 +511,11 @@ class ScoringServiceScoreStreamRequest(_message.Message):
         items: _abc.Iterable[Global___ScoringItem] | None = ...,
         window_aggregation: _builtins.str = ...,
         math_match: _builtins.str = ...,
+        without_judge: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "math_match", b"math_match", "window_aggregation", b"window_aggregation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "math_match", b"math_match", "window_aggregation", b"window_aggregation", "without_judge", b"without_judge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,6 +1,7 @@
 """What `score` and `run` show while they work, and when they end."""
 
 import gc
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -16,6 +17,10 @@ from gscore_orchestrator.library.result import Result
 from gscore_orchestrator.marksheet import GSCORE
 from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.scores.judge.usage import JudgeUsage
+from gscore_orchestrator.scores.panel import Panel
+
+_JUDGE_LINE_SECONDS = 15
 
 
 class TerminalObserver(Observer):
@@ -38,6 +43,35 @@ class TerminalObserver(Observer):
     def wrote(self, paths: Sequence[Path]) -> None:
         for path in paths:
             say(f"Wrote {path}")
+
+
+@contextmanager
+def watching_judge(panel: Panel) -> Iterator[Panel]:
+    """Gives the panel to use. A line now and then, and one at the end, says what its judge has taken."""
+    said_at = time.monotonic()
+
+    def report(usage: JudgeUsage) -> None:
+        cost = "" if usage.cost is None else f", costing {usage.cost:,.4g}"
+        say(
+            f"Judge: {usage.judged:,} answers done, {usage.failures.total():,} not marked; "
+            f"{usage.calls:,} calls and {usage.reused:,} stored replies; "
+            f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}"
+        )
+
+    def report_now_and_then(usage: JudgeUsage) -> None:
+        nonlocal said_at
+        if time.monotonic() - said_at >= _JUDGE_LINE_SECONDS:
+            said_at = time.monotonic()
+            report(usage)
+
+    usage = JudgeUsage(on_change=report_now_and_then)
+    yield panel.with_options(judge_usage=usage)
+    if usage.judged:
+        report(usage)
+    for why, count in usage.failures.most_common(3):
+        say(f"Not marked ({count:,}): {why}", style="red")
+    if usage.failures:
+        say("The same command again asks the judge only about those.", style="yellow")
 
 
 def show_result(result: Result, out: Path) -> None:

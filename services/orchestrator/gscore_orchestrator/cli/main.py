@@ -12,7 +12,16 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 import typer
 
 from gscore.errors import GscoreError, InvalidInputError
-from gscore_orchestrator.cli import check, compare, eval_commands, run, score, serve, store_commands
+from gscore_orchestrator.cli import (
+    check,
+    compare,
+    eval_commands,
+    run,
+    score,
+    self_test,
+    serve,
+    store_commands,
+)
 from gscore_orchestrator.cli.terminal import ExitCode, say
 from gscore_orchestrator.problems import FileProblemsError
 from gscore_orchestrator.settings import Language
@@ -23,6 +32,7 @@ app.command()(run.run)
 app.command()(score.score)
 app.command()(compare.compare)
 app.command()(check.check)
+app.command()(self_test.self_test)
 app.command()(serve.serve)
 app.add_typer(eval_commands.app, name="eval")
 app.command()(store_commands.migrate)

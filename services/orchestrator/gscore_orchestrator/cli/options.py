@@ -1,7 +1,7 @@
 """Options that several commands share. None defers to the GSCORE_ variable, then to the default."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -75,7 +75,20 @@ Lang = Annotated[
 ]
 
 
+def _judge(help_text: str, metavar: str) -> Any:
+    return Option(help=help_text, metavar=metavar, rich_help_panel="Judge, for the correctness score")
+
+
+JudgeModel = Annotated[str | None, _judge("A model that marks each answer against key points.", "NAME")]
+JudgeBaseUrl = Annotated[str | None, _judge("Its OpenAI-compatible API.", "URL")]
+JudgeProvider = Annotated[str | None, _judge("Or its preset, such as deepseek.", "NAME")]
+JudgeApiKeyEnv = Annotated[str | None, _judge("The environment variable that holds its key.", "VARIABLE")]
+JudgeConfig = Annotated[Path | None, _judge("Or a models.toml with a [judge] table.", "FILE")]
+
+
 def scoring_settings(context: Context) -> settings.ScoringSettings:
     """From whichever of these options the command has."""
     names = context.params.keys() & settings.ScoringSettings.model_fields
-    return settings.ScoringSettings.load(**{name: context.params[name] for name in names})
+    return settings.ScoringSettings.load(
+        judge_config=context.params.get("config"), **{name: context.params[name] for name in names}
+    )

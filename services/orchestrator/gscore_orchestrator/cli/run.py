@@ -67,10 +67,14 @@ def run(
     window_aggregation: options.WindowAggregation = None,
     math_match: options.MathMatch = None,
     cache_dir: options.CacheDir = None,
+    judge_model: options.JudgeModel = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    judge_provider: options.JudgeProvider = None,
+    judge_api_key_env: options.JudgeApiKeyEnv = None,
 ) -> None:
     """Ask models the questions, then score their answers. The same command again resumes."""
     require_extra("orchestrator")
-    from gscore_orchestrator.cli.display import TerminalObserver, show_result
+    from gscore_orchestrator.cli.display import TerminalObserver, show_result, watching_judge
     from gscore_orchestrator.cli.run_display import print_usage
     from gscore_orchestrator.files.layout import Layout
     from gscore_orchestrator.library.panels import open_panel
@@ -107,8 +111,9 @@ def run(
         # SIGTERM gets the same orderly end as Ctrl-C.
         if task := asyncio.current_task():
             task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        async with open_panel(settings) as panel:
-            return await job.perform(panel, settings)
+        async with open_panel(settings, store=job.store.store_url) as panel:
+            with watching_judge(panel) as watched:
+                return await job.perform(watched, settings)
 
     try:
         result = asyncio.run(perform())

@@ -27,10 +27,15 @@ def score(
     window_aggregation: options.WindowAggregation = None,
     math_match: options.MathMatch = None,
     cache_dir: options.CacheDir = None,
+    judge_model: options.JudgeModel = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    judge_provider: options.JudgeProvider = None,
+    judge_api_key_env: options.JudgeApiKeyEnv = None,
+    config: options.JudgeConfig = None,
 ) -> None:
     """Score existing answers."""
     require_extra("orchestrator")
-    from gscore_orchestrator.cli.display import TerminalObserver, show_result
+    from gscore_orchestrator.cli.display import TerminalObserver, show_result, watching_judge
     from gscore_orchestrator.files.layout import Layout
     from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.library.result import Result
@@ -45,7 +50,8 @@ def score(
         async with open_panel(settings) as panel:
             checked = await inputs.checked(panel)
             prepare_output(out, inputs=[*answers, *filter(None, [questions])])
-            return await score_checked(checked, panel, settings, TerminalObserver())
+            with watching_judge(panel) as watched:
+                return await score_checked(checked, watched, settings, TerminalObserver())
 
     result = asyncio.run(perform())
     result.save(out, lang)

@@ -55,6 +55,10 @@ def serve(
     window_aggregation: options.WindowAggregation = None,
     math_match: options.MathMatch = None,
     cache_dir: options.CacheDir = None,
+    judge_model: options.JudgeModel = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    judge_provider: options.JudgeProvider = None,
+    judge_api_key_env: options.JudgeApiKeyEnv = None,
     embedding_address: Address = None,
     ngram_address: Address = None,
     mathparse_address: Address = None,
@@ -91,9 +95,9 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
         "orchestrator", server, Tokens(_tokens(server.caller_tokens), _tokens(server.admin_tokens))
     )
     require_extra("orchestrator")
-    from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.scores.metric_client import MetricClient
     from gscore_orchestrator.server.api.server import serving_orchestrator
+    from gscore_orchestrator.server.panel import open_server_panel
 
     unplaced = [name for name in MetricService if not scoring.address_of(name)]
     if alone:
@@ -101,7 +105,7 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
             update={f"{name}_address": f"127.0.0.1:{DEFAULT_PORTS[name]}" for name in unplaced}
         )
     metrics = MetricClient(scoring)
-    async with open_panel(scoring, metrics=metrics) as panel:
+    async with open_server_panel(scoring, metrics) as panel:
 
         async def load_scorers() -> None:
             if unplaced and not alone:

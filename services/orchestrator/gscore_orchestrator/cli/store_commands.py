@@ -51,8 +51,8 @@ async def _migrate(source: Path | None) -> None:
 
 
 async def _perform(evaluation_id: str, server: ServeSettings) -> None:
-    from gscore_orchestrator.library.panels import open_panel
     from gscore_orchestrator.server.jobs import worker
+    from gscore_orchestrator.server.panel import open_server_panel
     from gscore_orchestrator.server.settings import EvaluationSettings
     from gscore_orchestrator.store.database import open_store
 
@@ -60,7 +60,7 @@ async def _perform(evaluation_id: str, server: ServeSettings) -> None:
     async with (
         serving_metrics(server.host, server.metrics_port),
         open_store(settings.store_location()) as store,
-        open_panel(ScoringSettings.load(server="")) as panel,
+        open_server_panel(ScoringSettings.load()) as panel,
     ):
         await worker.perform(store, panel, settings, evaluation_id)
 

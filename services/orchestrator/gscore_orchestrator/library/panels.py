@@ -1,19 +1,24 @@
 """Puts together the scores that the settings ask for."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from gscore import signature
 from gscore.blocking import BlockingScorer
 from gscore.client import AsyncClient, score_in_batches
 from gscore.errors import InvalidInputError
 from gscore.records import Item, ScorerInfo, Scores
+from gscore_orchestrator.library.judge import judge_model, open_judge
 from gscore_orchestrator.records import Question, QuestionType
 from gscore_orchestrator.scores.coverage import Coverage
 from gscore_orchestrator.scores.gscore import Gscore
+from gscore_orchestrator.scores.judge.usage import JudgeUsage
 from gscore_orchestrator.scores.marking import describe_marking
 from gscore_orchestrator.scores.metric_client import MetricClient
 from gscore_orchestrator.scores.panel import Panel
@@ -24,9 +29,16 @@ from gscore_orchestrator.settings import ScoringSettings
 
 @asynccontextmanager
 async def open_panel(
-    settings: ScoringSettings, extra: Sequence[Scorer] = (), metrics: MetricClient | None = None
+    settings: ScoringSettings,
+    extra: Sequence[Scorer] = (),
+    metrics: MetricClient | None = None,
+    store: Path | SecretStr | None = None,
 ) -> AsyncIterator[Panel]:
-    """Uses the settings' server, or else the metric services, starting those that have no address."""
+    """Uses the settings' server, or else the metric services, starting those that have no address.
+
+    `store` is where a judge's replies are kept, if not in the default place.
+    """
+    judge = judge_model(settings)
     async with AsyncExitStack() as stack:
         scorers: list[Scorer]
         if settings.server and not metrics:
@@ -38,6 +50,7 @@ async def open_panel(
                     ca_file=settings.tls_ca,
                     window_aggregation=settings.window_aggregation or "",
                     math_match=settings.math_match or "",
+                    without_judge=judge is not None,
                 )
             )
             scorers = [RemoteScorer(client, name) for name in (await client.score([Item()])).signatures]
@@ -45,6 +58,8 @@ async def open_panel(
             metrics = metrics or MetricClient(settings)
             stack.push_async_callback(metrics.close)
             scorers = [Gscore(metrics), Coverage(metrics)]
+        if judge:
+            scorers.append(await stack.enter_async_context(open_judge(judge, settings, store)))
         chosen = settings.model_dump(include={"window_aggregation", "math_match"}, exclude_none=True)
         yield Panel([*scorers, *extra]).with_options(**chosen)
 
@@ -68,8 +83,10 @@ class LocalClient(BlockingScorer):
     starts when it is first needed, and stays until `close`.
     """
 
-    def __init__(self, *, extra_scores: Sequence[Scorer] = (), **settings: Any) -> None:
-        self.settings = ScoringSettings.load(**settings)
+    def __init__(
+        self, *, config: str | Path | None = None, extra_scores: Sequence[Scorer] = (), **settings: Any
+    ) -> None:
+        self.settings = ScoringSettings.load(**{"judge_config": config} | settings)
         super().__init__(partial(_OpenPanel, self.settings, extra_scores))
 
     async def panel(self) -> Panel:
@@ -81,11 +98,13 @@ class _OpenPanel:
     def __init__(self, settings: ScoringSettings, extra: Sequence[Scorer]) -> None:
         self._open = partial(open_panel, settings, extra)
         self._stack = AsyncExitStack()
+        self._opening = asyncio.Lock()
         self._panel: Panel | None = None
 
     async def panel(self) -> Panel:
-        self._panel = self._panel or await self._stack.enter_async_context(self._open())
-        return self._panel
+        async with self._opening:
+            self._panel = self._panel or await self._stack.enter_async_context(self._open())
+        return self._panel.with_options(judge_usage=JudgeUsage())
 
     async def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
         return await score_in_batches((await self.panel()).score, items)

@@ -41,6 +41,8 @@ def run(
     without `out`, nothing is kept. Any setting of a model in models.toml may be given too.
     """
     settings = {name: options.pop(name) for name in options.keys() & ScoringSettings.model_fields}
+    if scorer is None:
+        settings["config"] = options.get("config")
     options["layout"] = Layout.of(options.pop("columns", None), options.pop("type", None))
     with tempfile.TemporaryDirectory(prefix="gscore-") as scratch:
         result = perform(RunJob.of(questions, Path(out or scratch), **options).perform, scorer, settings)

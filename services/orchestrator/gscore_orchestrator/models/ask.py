@@ -45,26 +45,30 @@ async def ask_model(
     With `on_relaxed`, a model that turns down greedy decoding from the start is asked at its own temperature,
     once `on_relaxed` has been given the model as it will be asked.
     """
+    failures: dict[int, Failure] = {}
     async with open_client(model) as client:
-        asker = Asker(model, client, prompts, keep, progress)
+        asker = Asker(model, client, prompts, keep, progress, failures.__setitem__)
         await asker.run()
     rejects_greedy = asker.fatal and asker.fatal.cause is Cause.BAD_TEMPERATURE and not asker.replies
     if rejects_greedy and on_relaxed and (relaxed := model.without_temperature()):
         await on_relaxed(relaxed)
-        progress.count(done=-len(asker.failures), failed=-len(asker.failures))
+        progress.count(done=-len(failures), failed=-len(failures))
         progress.update(notice="it takes no temperature of ours, so it is asked at its own")
         return await ask_model(relaxed, prompts, keep, progress)
+    may_not_stream = bool(client.streaming) and not asker.replies
+    is_cut_short = asker.replies + len(failures) < len(prompts)
+    return Unanswered(
+        {number: advised(model, str(each), each, may_not_stream) for number, each in failures.items()},
+        advised(model, asker.stopped, asker.fatal or asker.last_failure, may_not_stream)
+        if is_cut_short
+        else "",
+    )
+
+
+def advised(model: ModelConfig, reason: str, failure: Failure | None, may_not_stream: bool = False) -> str:
     advice = dict(_ADVICE)
     if model.key_variable is None:
         advice[Cause.BAD_KEY] = _NO_KEY_ADVICE
-    if client.streaming and not asker.replies:
+    if may_not_stream:
         advice[Cause.REJECTED] = advice[Cause.FAULT] = _NO_STREAM_ADVICE
-
-    def advised(reason: str, failure: Failure | None) -> str:
-        return f"{reason}. {advice[failure.cause]}" if failure and failure.cause in advice else reason
-
-    is_cut_short = asker.replies + len(asker.failures) < len(prompts)
-    return Unanswered(
-        {number: advised(str(failure), failure) for number, failure in asker.failures.items()},
-        advised(asker.stopped, asker.fatal or asker.last_failure) if is_cut_short else "",
-    )
+    return f"{reason}. {advice[failure.cause]}" if failure and failure.cause in advice else reason

@@ -53,6 +53,7 @@ class Asker:
         prompts: Mapping[int, Prompt],
         keep: Callable[[int, Reply], Awaitable[None]],
         progress: Tracker,
+        give_up: Callable[[int, Failure], None],
     ) -> None:
         self._model = model
         self._provider = model.provider_name
@@ -70,31 +71,38 @@ class Asker:
         self.replies = 0
         self.fatal: Failure | None = None
         self.last_failure: Failure | None = None
-        self.failures: dict[int, Failure] = {}
-        """The prompts that were given up one by one."""
+        self._give_up = give_up
+        self._added = asyncio.Event()
 
     @property
     def stopped(self) -> str:
         return str(self.fatal or self._throttle.give_up_reason)
 
-    async def run(self) -> None:
+    def add(self, position: int) -> None:
+        """Takes on a prompt that has since been put in `prompts`."""
+        self._backlog.add(position)
+        self._added.set()
+
+    async def run(self, *, until_stopped: bool = False) -> None:
         """After a stop it still waits for the calls in flight, which are being paid for."""
+        added = asyncio.create_task(self._added.wait())
         try:
-            while self._calls or (self._backlog and not self.stopped):
+            while self._calls or ((self._backlog or until_stopped) and not self.stopped):
                 wait = self._start_calls()
-                if not self._calls:
-                    await asyncio.sleep(wait)
-                    continue
-                ended, self._calls = await asyncio.wait(
-                    self._calls,
+                ended, _ = await asyncio.wait(
+                    {added, *self._calls},
                     timeout=None if wait == math.inf else wait,
                     return_when=asyncio.FIRST_COMPLETED,
                 )
+                self._calls.difference_update(ended)
                 await asyncio.gather(*ended)
+                if added.done():
+                    self._added.clear()
+                    added = asyncio.create_task(self._added.wait())
         finally:
-            for call in self._calls:
-                call.cancel()
-            await asyncio.gather(*self._calls, return_exceptions=True)
+            for task in (added, *self._calls):
+                task.cancel()
+            await asyncio.gather(added, *self._calls, return_exceptions=True)
 
     def _start_calls(self) -> float:
         """Returns the seconds until another may start; infinite if one must end first."""
@@ -163,7 +171,7 @@ class Asker:
             self._backlog.retry(position, now + self._throttle.pause_after(failures))
             self._progress.count(retries=1)
         else:
-            self.failures[position] = failure
+            self._give_up(position, failure)
             self._progress.count(done=1, failed=1)
 
     def _announce(self, cause: Cause, notice: str) -> None:

@@ -36,6 +36,9 @@ class Backlog:
         else:
             heapq.heappop(self._retries)
 
+    def add(self, position: int) -> None:
+        self._fresh.append(position)
+
     def retry(self, position: int, at: float) -> None:
         heapq.heappush(self._retries, (at, position))
 

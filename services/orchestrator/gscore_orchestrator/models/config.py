@@ -188,16 +188,34 @@ def is_http_url(url: str) -> bool:
     return has_address and parts.scheme in ("http", "https") and url.isprintable() and " " not in url
 
 
-def read_models(path: Path) -> list[ModelConfig]:
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InvalidInputError(f"{path} is not UTF-8; save it in that encoding") from None
     except tomllib.TOMLDecodeError as error:
         raise InvalidInputError(f"{path} is not valid TOML: {error}") from None
+
+
+def read_judge(path: Path) -> ModelConfig | None:
+    table = _read_toml(path).get("judge")
+    if table is None:
+        return None
+    if not isinstance(table, dict):
+        raise InvalidInputError(f"{path}: there is one judge; begin it with the line [judge]")
+    return checked_models(
+        [{"name": table.get("model"), **table} if "model" in table else table], f"{path}, [judge]"
+    )[0]
+
+
+def read_models(path: Path) -> list[ModelConfig]:
+    document = _read_toml(path)
+    has_judge = document.pop("judge", None) is not None
     tables = document.pop("models", None)
+    if has_judge and tables is None and not document:
+        return []
     if not (tables and isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise InvalidInputError(f'{path}: begin each model with the line [[models]], then name = "…"')
     if document:

@@ -9,6 +9,7 @@ from gscore.errors import InvalidInputError
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.key_points import write_key_points
 from gscore_orchestrator.outputs.report.page import write_report
 from gscore_orchestrator.outputs.workbook import write_workbook
 from gscore_orchestrator.settings import Language
@@ -45,6 +46,7 @@ def write_result(sheet: Marksheet, summary: Summary, folder: Path, lang: Languag
         _write_json(drafts[lines.SUMMARY], summary.model_copy(update={"files": digests}))
         write_report(drafts[lines.REPORT], sheet, summary, lang)
         write_workbook(drafts[lines.WORKBOOK], sheet, summary)
+    write_key_points(folder, sheet)
 
 
 def write_comparison(joined: Marksheet, comparison: ComparisonSummary, folder: Path, lang: Language) -> None:

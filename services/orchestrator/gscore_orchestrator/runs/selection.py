@@ -34,6 +34,8 @@ def select_models(
             f"--{field.replace('_', '-')} cannot go with --config; set {field} in {config}"
         )
     listed = {model.name: model for model in read_models(config)}
+    if not listed:
+        raise InvalidInputError(f"{config} has only a judge; add a [[models]] table for each model to ask")
     for name in names:
         if name not in listed:
             raise _unknown(f"{config} has no model", name, list(listed))

@@ -10,7 +10,7 @@ from gscore.batching import batches
 from gscore.calls import retrying, together
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
 from gscore.records import Item, ScorerInfo
-from gscore_orchestrator.marksheet import GSCORE, Mark, Marks, Marksheet, Row
+from gscore_orchestrator.marksheet import CORRECTNESS, GSCORE, Mark, Marks, Marksheet, Row
 from gscore_orchestrator.problems import FaultError, Problems
 from gscore_orchestrator.records import Answer, Question, Status, questions_hash
 from gscore_orchestrator.scores.panel import Panel, item_for
@@ -50,8 +50,12 @@ async def check_references(
 async def describe_marking(panel: Panel, questions: Sequence[Question]) -> ScorerInfo:
     """The signatures that marks on these questions will have. Loads the services that they need."""
     info = await panel.info({question.type for question in questions if question.has_reference})
-    of_questions = f"questions:{questions_hash(questions)}"
-    signatures = {name: signature.merge(own, of_questions) for name, own in info.signatures.items()}
+    whole = questions_hash(questions)
+    with_points = questions_hash(questions, with_key_points=True) if CORRECTNESS in info.signatures else whole
+    signatures = {
+        name: signature.merge(own, f"questions:{with_points if name == CORRECTNESS else whole}")
+        for name, own in info.signatures.items()
+    }
     return replace(info, signature=signatures[GSCORE], signatures=signatures)
 
 
@@ -101,7 +105,11 @@ class Marking:
         self._signatures = dict(info.signatures)
         await together(*(self._mark_batches() for _ in range(_BATCHES_AT_ONCE)))
         rows = {model: list(self._rows(model)) for model in self._answers.models}
-        return Marksheet(self._signatures, info.device, info.precision, self._questions, rows, self._answers)
+        usage = self._panel.options.judge_usage
+        return Marksheet(
+            *(self._signatures, info.device, info.precision, self._questions, rows, self._answers),
+            judge=usage.facts() if usage.judged else None,
+        )
 
     async def _mark_batches(self) -> None:
         while self._waiting or not self._closed:

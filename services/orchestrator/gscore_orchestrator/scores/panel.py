@@ -10,7 +10,15 @@ from gscore.errors import InvalidInputError
 from gscore.records import Item, Score, ScorerInfo, Scores
 from gscore_orchestrator.cleaning import answered_text
 from gscore_orchestrator.files.prompts import prompt_for
-from gscore_orchestrator.marksheet import BEST_REFERENCE, GSCORE, Mark, Marks, flattened
+from gscore_orchestrator.marksheet import (
+    BEST_REFERENCE,
+    CORRECTNESS,
+    GSCORE,
+    NOT_MARKED,
+    Mark,
+    Marks,
+    flattened,
+)
 from gscore_orchestrator.records import Question, QuestionType
 from gscore_orchestrator.scores.gscore import DEFINITION
 from gscore_orchestrator.scores.scorer import Batch, Scorer, ScoringOptions
@@ -72,7 +80,7 @@ class Panel:
     async def score(self, items: Sequence[Item]) -> Scores:
         """The marks as the API sends them."""
         signatures, marks = await self.mark(items)
-        scores = (Score(error=each) if isinstance(each, str) else Score.of(flattened(each)) for each in marks)
+        scores = (Score(error=each) if isinstance(each, str) else _as_score(each) for each in marks)
         return Scores(signatures[GSCORE], tuple(scores), signatures)
 
     def _signed(self, own: Sequence[str]) -> dict[str, str]:
@@ -120,6 +128,12 @@ def _prepared(item: Item) -> list[Item] | str:
     ready = item_for(question, answered_text(item.answer, question))
     others = filter(None, map(str.strip, item.other_references))
     return ready.size_error() or [ready, *(replace(ready, reference=each) for each in others)]
+
+
+def _as_score(marks: Marks) -> Score:
+    judgement = marks.get(CORRECTNESS, NOT_MARKED).parts
+    fields = {name: value for name, value in judgement.items() if name != BEST_REFERENCE}
+    return Score.of(flattened(marks) | {"judgement": fields or None})
 
 
 def _best(marks: Sequence[Mark]) -> Mark:

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from gscore.client import AsyncClient
-from gscore.records import ScorerInfo, Scores
-from gscore_orchestrator.marksheet import Mark, marks_in
+from gscore.records import Score, ScorerInfo, Scores
+from gscore_orchestrator.marksheet import CORRECTNESS, Mark, marks_in
 from gscore_orchestrator.records import QuestionType
 from gscore_orchestrator.scores.scorer import Batch, ScoringOptions, Signed
 
@@ -29,10 +29,11 @@ class RemoteScorer:
 
     async def score(self, batch: Batch) -> Signed[Mark]:
         scores = await batch.once(_Server(self.client))
-        marks = [
-            Mark(None, {"reason": each.error})
-            if each.error
-            else marks_in(each.to_dict(), [self.name])[self.name]
-            for each in scores
-        ]
-        return Signed(scores.signatures[self.name], marks)
+        return Signed(scores.signatures[self.name], list(map(self._mark, scores)))
+
+    def _mark(self, score: Score) -> Mark:
+        if score.error:
+            return Mark(None, {"reason": score.error})
+        if self.name == CORRECTNESS:
+            return Mark(score.correctness, score.judgement or {})
+        return marks_in(score.to_dict(), [self.name])[self.name]

@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from gscore.records import Item, ScorerInfo
 from gscore_orchestrator.marksheet import GSCORE, Mark
 from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.scores.judge.usage import JudgeUsage
 from gscore_orchestrator.settings import MathMatch, WindowAggregation
 
 R = TypeVar("R")
@@ -22,6 +23,7 @@ class ScoringOptions:
     """A time on the event loop's clock."""
     cache_scope: str = ""
     """The services remember texts, and share work, only within one scope."""
+    judge_usage: JudgeUsage = field(default_factory=JudgeUsage)
 
 
 class Signed(NamedTuple, Generic[R]):

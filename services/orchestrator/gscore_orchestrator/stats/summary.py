@@ -60,6 +60,7 @@ class Summary(Figures):
     models: dict[str, ModelEntry]
     """Best first."""
     human_agreement: Agreement | None = None
+    judge: dict[str, JsonValue] | None = None
     files: dict[str, str] = {}  # noqa: RUF012
     """The digests of the files that were written with this summary."""
 
@@ -100,6 +101,7 @@ def summarise(sheet: Marksheet) -> Summary:
         device=sheet.device,
         precision=sheet.precision,
         models=models,
+        judge=dict(sheet.judge) if sheet.judge else None,
         human_agreement=agreement(marked, list(sheet.signatures)),
     )
 

@@ -12,7 +12,9 @@ from gscore.errors import InvalidInputError
 from gscore.limits import check_batch
 from gscore.records import Item, Scores
 from gscore.v1 import scoring_pb2 as pb
+from gscore_orchestrator.marksheet import COVERAGE, GSCORE
 from gscore_orchestrator.records import QuestionType
+from gscore_orchestrator.scores.judge.usage import JudgeUsage
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.api.scoring_queue import ScoringQueue
 
@@ -29,6 +31,9 @@ class Options(Protocol):
 
     @property
     def math_match(self) -> str: ...
+
+    @property
+    def without_judge(self) -> bool: ...
 
 
 class ScoringApi:
@@ -53,8 +58,12 @@ class ScoringApi:
         check_batch(items)
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
         # A cached text is scored faster, so no caller shares a cache with a question set or another caller.
-        scope = f"caller:{current_caller.get().id}"
-        panel = self._panel_for(options).with_options(deadline=deadline, cache_scope=scope)
+        caller = current_caller.get()
+        panel = self._panel_for(options).with_options(
+            deadline=deadline,
+            cache_scope=f"caller:{caller.id}",
+            judge_usage=JudgeUsage("" if caller.admin else caller.id),
+        )
         with self.admission.holding(items, has_waited=has_waited):
             scores = await panel.score(items)
         for score in scores:
@@ -62,7 +71,8 @@ class ScoringApi:
         return scores
 
     def _panel_for(self, options: Options) -> Panel:
-        return self._panel.with_options(
+        panel = self._panel.only(GSCORE, COVERAGE) if options.without_judge else self._panel
+        return panel.with_options(
             window_aggregation=_chosen(
                 "window_aggregation", options.window_aggregation, self._panel.options.window_aggregation
             ),

@@ -56,6 +56,8 @@ class Intake:
         caller.require_admin()
         stored_set = await self.store.read(lambda connection: set_named(connection, request.question_set))
         models = [model.name for model in self.settings.models(list(request.models))]
+        if not models:
+            raise InvalidInputError("the server has no models to run; add [[models]] to GSCORE_MODELS_CONFIG")
         total = len(models) * stored_set.questions
         new = self._new(caller, request, stored_set, models, total, content=json.dumps(list(request.models)))
         return pb.StartRunResponse(evaluation=await self._accept(caller, stored_set, new))
@@ -73,6 +75,7 @@ class Intake:
             set_id=stored_set.id,
             kind=Kind.SUBMISSION if isinstance(request, pb.SubmitRequest) else Kind.RUN,
             owner=caller.id,
+            judge_payer="" if caller.admin else caller.id,
             retry_key=_digest(request.retry_key) if request.retry_key else None,
             fingerprint=_digest(f"{request.publish} {content}"),
             models=models,

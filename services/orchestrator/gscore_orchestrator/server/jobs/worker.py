@@ -20,6 +20,7 @@ from gscore_orchestrator.outputs import lines
 from gscore_orchestrator.outputs.stored import read_result
 from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.run import execute_run
+from gscore_orchestrator.scores.judge.usage import JudgeUsage
 from gscore_orchestrator.scores.marking import describe_marking, mark_answers
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.jobs.lease import Lease
@@ -58,6 +59,7 @@ async def perform(store: Store, panel: Panel, settings: EvaluationSettings, eval
         window_aggregation=WindowAggregation(stored.window_aggregation),
         math_match=MathMatch(stored.math_match),
         cache_scope=stored_set.cache_scope,
+        judge_usage=JudgeUsage(stored.judge_payer),
     )
     lease = Lease(store, evaluation_id)
     try:

@@ -32,6 +32,7 @@ from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, StoredSet,
 from gscore_orchestrator.server.storage.tables import evaluations, question_sets
 from gscore_orchestrator.server.uploads import Uploads, scratch_folder
 from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.judgements import judgements
 from gscore_orchestrator.store.replies import ReplyStore
 
 _FOR_CALLERS = "questions.csv"
@@ -126,6 +127,7 @@ class QuestionSets:
             if connection.scalar(own.where(evaluations.c.state.in_(UNFINISHED))):
                 raise ConflictError(f"{name} has unfinished evaluations; cancel them first")
             runs = tuple(connection.scalars(own.where(evaluations.c.kind == Kind.RUN)))
+            connection.execute(judgements.delete().filter_by(scope=stored.cache_scope))
             connection.execute(question_sets.delete().where(question_sets.c.id == stored.id))
             return runs
 

@@ -76,6 +76,8 @@ class StoredEvaluation:
     worker: str | None = None
     lease_until: float | None = None
     crashes: int = 0
+    judge_payer: str = ""
+    """The caller whose quota its judge calls use. An admin has none."""
     rescored_from: str | None = None
     """The evaluation that first got these answers."""
 

@@ -41,6 +41,7 @@ evaluations = sa.Table(
     sa.Column("performer", sa.Text, key="worker"),
     sa.Column("lease_until", sa.Double),
     sa.Column("crashes", sa.Integer, nullable=False),
+    sa.Column("judge_payer", sa.Text, nullable=False, server_default=""),
     sa.Column("rescored_from", sa.Text),
     sa.Index("evaluations_by_retry_key", "set_id", "owner", "retry_key", unique=True),
     sa.Index("evaluations_by_state", "state", "kind"),

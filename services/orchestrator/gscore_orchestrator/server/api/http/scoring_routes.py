@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from fastapi import APIRouter, Request, Response
 from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse
 
 from gscore.calls import first_of
 from gscore.errors import InvalidInputError
@@ -13,6 +14,8 @@ from gscore.v1 import scoring_pb2 as pb
 from gscore_orchestrator.server.api.http.bodies import as_message, read_json
 from gscore_orchestrator.server.api.http.messages import documented, reply
 from gscore_orchestrator.server.api.scoring import ScoringApi
+
+_NOT_MARKED = dict.fromkeys(("gscore", "coverage", "correctness"))
 
 
 def scoring_routes(api: ScoringApi) -> APIRouter:
@@ -26,11 +29,15 @@ def scoring_routes(api: ScoringApi) -> APIRouter:
         api.admission.refuse_if_full()
         items, refused, options = _parsed(await read_json(request))
         scores = await first_of(api.score(items, options), _disconnection(request))
-        in_order = (refused.get(index, each).to_proto() for index, each in enumerate(scores))
-        return reply(
-            pb.ScoringServiceScoreResponse(
-                signature=scores.signature, signatures=scores.signatures, scores=in_order
-            )
+        in_order = [refused.get(index, each) for index, each in enumerate(scores)]
+        return JSONResponse(
+            {
+                "signature": scores.signature,
+                "signatures": scores.signatures,
+                "scores": [
+                    each.to_dict() if each.error else _NOT_MARKED | each.to_dict() for each in in_order
+                ],
+            }
         )
 
     @router.get(

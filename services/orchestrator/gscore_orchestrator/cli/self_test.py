@@ -1,0 +1,78 @@
+"""`gscore self-test`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Context, Exit, Option
+
+from gscore_orchestrator.cli import options
+from gscore_orchestrator.cli.terminal import ExitCode
+from gscore_orchestrator.extras import require_extra
+
+
+def self_test(
+    context: Context,
+    questions: Annotated[Path, Argument(help="Your questions, with their references.")],
+    subset: Annotated[int, Option(help="How many questions to try.", min=1, metavar="N")] = 20,
+    column: options.Columns = None,
+    question_type: options.Type = None,
+    server: options.Server = None,
+    embedding_model: options.EmbeddingModel = None,
+    cache_dir: options.CacheDir = None,
+    judge_model: options.JudgeModel = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    judge_provider: options.JudgeProvider = None,
+    judge_api_key_env: options.JudgeApiKeyEnv = None,
+    config: options.JudgeConfig = None,
+) -> None:
+    """See how each score, and your judge, marks answers that are known to be right or wrong."""
+    require_extra("orchestrator")
+    from gscore_orchestrator.cli.display import watching_judge
+    from gscore_orchestrator.cli.tables import print_line, print_table, table
+    from gscore_orchestrator.files.layout import Layout
+    from gscore_orchestrator.files.tables import InputFile
+    from gscore_orchestrator.library import self_test as library
+    from gscore_orchestrator.library.inputs import Inputs
+    from gscore_orchestrator.library.panels import open_panel
+    from gscore_orchestrator.marksheet import CORRECTNESS
+    from gscore_orchestrator.outputs import figures
+
+    inputs = Inputs(
+        InputFile.at(questions, Layout.parse(column, question_type)), skip_unusable_references=True
+    )
+
+    async def perform() -> list[library.ProbeResult]:
+        async with open_panel(options.scoring_settings(context)) as panel:
+            with watching_judge(panel) as watched:
+                return await library.self_test(watched, (await inputs.checked(panel)).questions, subset)
+
+    results = asyncio.run(perform())
+    scores = list(results[0].means)
+    rows: list[list[str | Text]] = [
+        [
+            each.probe.name,
+            str(each.answers),
+            f"{100 * each.probe.lowest:.0f}–{100 * each.probe.highest:.0f}",
+            *(
+                figures.points(mean)
+                if each.is_as_expected(name)
+                else Text(f"! {figures.points(mean)}", "red")
+                for name, mean in each.means.items()
+            ),
+        ]
+        for each in results
+    ]
+    print_table(table(["Answer", "Questions", "Should get", *map(str.capitalize, scores)], rows))
+    print_line("! marks a mean outside its range. Gscore measures resemblance, so it misses several.", "dim")
+    if CORRECTNESS not in scores:
+        print_line("No judge was named. Add --judge-model to test one.")
+    elif any(each.means[CORRECTNESS] is None for each in results):
+        print_line("The judge could not mark every answer.", "bold red")
+        raise Exit(ExitCode.INCOMPLETE)
+    elif missed := [each.probe.name for each in results if not each.is_as_expected(CORRECTNESS)]:
+        print_line(f"Do not trust this judge yet. It marked these wrongly: {', '.join(missed)}.", "bold red")
+        raise Exit(ExitCode.WORSE)
+    else:
+        print_line("The judge marked every kind of answer as it should.", "bold green")

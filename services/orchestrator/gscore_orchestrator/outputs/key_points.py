@@ -1,0 +1,40 @@
+"""key_points-HASH.csv: the question file with the points that the judge used, to correct and feed back."""
+
+import csv
+import hashlib
+import io
+from pathlib import Path
+
+from gscore_orchestrator.atomic import replacing
+from gscore_orchestrator.files.spreadsheet_cells import guarded
+from gscore_orchestrator.marksheet import CORRECTNESS, Marksheet
+
+
+def write_key_points(folder: Path, sheet: Marksheet) -> None:
+    """Named after its content, so that a later run never writes over someone's corrections."""
+    used = {
+        row.position: [each["point"] for each in points]
+        for rows in sheet.rows.values()
+        for row in rows
+        if (points := row.mark(CORRECTNESS).parts.get("points"))
+    }
+    if not used:
+        return
+    others = max(len(question.other_references) for question in sheet.questions)
+    header = ["category", "subject", "type", "id", "question", "key_points", "length", "prompt", "tags"]
+    header += ["final_answer", "reference", *(f"reference_{at + 2}" for at in range(others))]
+    with io.StringIO(newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        for position, each in enumerate(sheet.questions):
+            # Points that were drawn from one of several references must not stand for the others.
+            points = each.key_points or (() if each.other_references else used.get(position, ()))
+            cells = [each.category, each.subject_as_written or each.subject, each.type, each.id, each.text]
+            cells += ["\n".join(points), "" if each.length is None else str(each.length), each.prompt]
+            cells += [", ".join(each.tags), each.final_answer, *each.references]
+            writer.writerow(map(guarded, cells + [""] * (len(header) - len(cells))))
+        content = file.getvalue().encode("utf-8-sig")
+    path = folder / f"key_points-{hashlib.sha256(content).hexdigest()[:8]}.csv"
+    if not path.exists():
+        with replacing(path) as draft:
+            draft.write_bytes(content)

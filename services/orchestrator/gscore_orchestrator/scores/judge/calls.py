@@ -1,0 +1,103 @@
+"""Gets a usable reply from the judge, and never pays for the same one twice."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Callable
+from typing import TypeVar
+
+from gscore_orchestrator.cleaning import answered_text
+from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.costs import cost_of
+from gscore_orchestrator.models.outcomes import Prompt, Reply
+from gscore_orchestrator.models.queue import ModelQueue, UnansweredError
+from gscore_orchestrator.records import Status
+from gscore_orchestrator.scores.judge.prompts import asked_again
+from gscore_orchestrator.scores.judge.replies import UnusableReplyError
+from gscore_orchestrator.scores.scorer import ScoringOptions
+from gscore_orchestrator.store.judgements import JudgementStore
+
+R = TypeVar("R")
+Reader = Callable[[str, bool], R]
+"""Takes a reply and whether it is the last try, and raises UnusableReplyError."""
+
+# Against a quota, a longer prompt counts as several calls.
+_CHARS_PER_CALL = 10_000
+
+
+class NotMarkedError(Exception):
+    """The message says why."""
+
+
+class JudgeCalls:
+    def __init__(self, model: ModelConfig, store: JudgementStore, daily_calls: int) -> None:
+        self.model = model
+        self._store = store
+        self._daily_calls = daily_calls
+        self._queue = ModelQueue(model)
+        self._under_way: dict[str, asyncio.Task[str]] = {}
+
+    async def ask(self, prompt: str, read: Reader[R], options: ScoringOptions) -> R:
+        key = self._key(prompt, options)
+        if key not in self._under_way:
+            task = self._under_way[key] = asyncio.create_task(self._reply(key, prompt, read, options))
+            task.add_done_callback(lambda _: (self._under_way.pop(key), task.cancelled() or task.exception()))
+        # A reply that is being paid for is stored even if nobody waits for it any more.
+        return read(await asyncio.shield(self._under_way[key]), True)
+
+    async def stored(self, prompt: str, options: ScoringOptions) -> str | None:
+        return await self._store.get(self._key(prompt, options))
+
+    async def aclose(self) -> None:
+        tasks = list(self._under_way.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._queue.close()
+
+    async def _reply(self, key: str, prompt: str, read: Reader[object], options: ScoringOptions) -> str:
+        if (text := await self._store.get(key)) is not None:
+            options.judge_usage.reused += 1
+            return text
+        fault = ""
+        for is_last_try in (False, True):
+            text = await self._call(asked_again(prompt, fault) if fault else prompt, options)
+            try:
+                read(text, is_last_try)
+            except UnusableReplyError as error:
+                fault = str(error)
+            else:
+                await self._store.put(key, options.cache_scope, text)
+                return text
+        raise NotMarkedError(f"the judge's reply could not be used: {fault}")
+
+    async def _call(self, prompt: str, options: ScoringOptions) -> str:
+        usage = options.judge_usage
+        size = -(-len(prompt) // _CHARS_PER_CALL)
+        if usage.payer and not await self._store.charge(usage.payer, size, self._daily_calls):
+            raise NotMarkedError(
+                f"the daily quota of {self._daily_calls:,} judge calls is used up (GSCORE_DAILY_JUDGE_CALLS)"
+            )
+        try:
+            reply = await self._queue.ask(Prompt(prompt))
+        except UnansweredError as error:
+            # A provider's message may name the admin's hosts and account.
+            raise NotMarkedError("the judge did not answer" + ("" if usage.payer else f": {error}")) from None
+        self._count(reply, options)
+        if reply.status is Status.REFUSED:
+            raise NotMarkedError("the judge's content filter refused it")
+        if reply.status is Status.TRUNCATED:
+            raise NotMarkedError("the judge's reply was cut off; raise its max_tokens")
+        return answered_text(reply.text) if not reply.text.lstrip().startswith("{") else reply.text
+
+    def _count(self, reply: Reply, options: ScoringOptions) -> None:
+        usage = options.judge_usage
+        usage.calls += 1
+        usage.input_tokens += reply.prompt_tokens or 0
+        usage.output_tokens += reply.completion_tokens or 0
+        usage.cost = cost_of(self.model, usage.input_tokens, usage.output_tokens)
+
+    def _key(self, prompt: str, options: ScoringOptions) -> str:
+        """A stored reply comes faster, so scopes share none."""
+        identity = [options.cache_scope, self.model.url, self.model.generation, prompt]
+        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,28 @@
+"""What one piece of work asked of the judge."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class JudgeUsage:
+    payer: str = ""
+    """The caller whose quota the calls use, if anyone's."""
+    on_change: Callable[["JudgeUsage"], None] = lambda usage: None
+    judged: int = 0
+    """Answers that are done, whether or not they could be marked."""
+    calls: int = 0
+    reused: int = 0
+    """Replies that came from the store."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    failures: Counter[str] = field(default_factory=Counter)
+    """Answers that are not marked, by why."""
+
+    def facts(self) -> dict[str, Any]:
+        """As summary.json holds them."""
+        tokens = {"input": self.input_tokens, "output": self.output_tokens}
+        return {"calls": self.calls, "reused": self.reused, "tokens": tokens, "cost": self.cost}

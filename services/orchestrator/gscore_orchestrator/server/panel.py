@@ -1,0 +1,17 @@
+"""The scores of a server and its jobs. The only judge is the one that its admin configured."""
+
+from contextlib import AbstractAsyncContextManager
+
+from gscore_orchestrator.library.panels import open_panel
+from gscore_orchestrator.scores.metric_client import MetricClient
+from gscore_orchestrator.scores.panel import Panel
+from gscore_orchestrator.server.settings import EvaluationSettings
+from gscore_orchestrator.settings import ScoringSettings
+
+
+def open_server_panel(
+    scoring: ScoringSettings, metrics: MetricClient | None = None
+) -> AbstractAsyncContextManager[Panel]:
+    server = EvaluationSettings.load()
+    scoring = scoring.model_copy(update={"judge_config": scoring.judge_config or server.models_config})
+    return open_panel(scoring, metrics=metrics or MetricClient(scoring), store=server.store_location())

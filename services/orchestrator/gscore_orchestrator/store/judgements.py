@@ -1,0 +1,55 @@
+"""A judge model's replies, and how many calls each caller has had today."""
+
+import time
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from gscore_orchestrator.store.database import Store
+from gscore_orchestrator.store.schema import metadata
+
+judgements = sa.Table(
+    "judgements",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False, index=True),
+    sa.Column("text", sa.Text, nullable=False),
+)
+judge_calls = sa.Table(
+    "judge_calls",
+    metadata,
+    sa.Column("caller", sa.Text, primary_key=True),
+    sa.Column("day", sa.Integer, primary_key=True),
+    sa.Column("calls", sa.Integer, nullable=False),
+)
+
+
+class JudgementStore:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._insert = postgresql.insert if store.is_postgresql else sqlite.insert
+
+    async def get(self, key: str) -> str | None:
+        query = sa.select(judgements.c.text).filter_by(key=key)
+        text: str | None = await self._store.read(lambda connection: connection.scalar(query))
+        return text
+
+    async def put(self, key: str, scope: str, text: str) -> None:
+        insert = self._insert(judgements).values(key=key, scope=scope, text=text).on_conflict_do_nothing()
+        await self._store.write(lambda connection: connection.execute(insert))
+
+    async def charge(self, caller: str, calls: int, limit: int) -> bool:
+        """Whether the calls fit in the caller's limit for this day in UTC. If so, they are counted."""
+        total = judge_calls.c.calls + calls
+        upsert = (
+            self._insert(judge_calls)
+            .values(caller=caller, day=int(time.time() // 86_400), calls=calls)
+            .on_conflict_do_update(
+                index_elements=["caller", "day"], set_={"calls": total}, where=total <= limit
+            )
+            .returning(judge_calls.c.calls)
+        )
+        return (
+            calls <= limit
+            and await self._store.write(lambda connection: connection.scalar(upsert)) is not None
+        )

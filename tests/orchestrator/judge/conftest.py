@@ -1,0 +1,1 @@
+from tests.orchestrator.library.conftest import addresses  # noqa: F401
