@@ -69,5 +69,6 @@ def test_intervals_cover_the_true_score_on_thirty_questions(skill):
 
 
 def test_the_gate_keeps_its_error_rates_on_thirty_questions():
-    assert alarm_rate(SMALL_SET, "middling", standard_errors=0, trials=1_000, seed=1) <= 0.06
-    assert alarm_rate(SMALL_SET, "middling", standard_errors=3, trials=500, seed=1) >= 0.85
+    """The bounds allow for so few trials; benchmarks/simulation.py makes more."""
+    assert alarm_rate(SMALL_SET, "middling", standard_errors=0, trials=400, seed=1) <= 0.07
+    assert alarm_rate(SMALL_SET, "middling", standard_errors=3, trials=100, seed=1) >= 0.75

@@ -30,8 +30,10 @@ def axis(top: float) -> Markup:
 
 
 def interval_bar(estimate: Estimate, top: float, series: int = 0) -> Markup:
-    """A bar from 0 to the score, with a whisker over its interval."""
-    shapes = [_rect(0, 1, "track"), _rect(0, (estimate.mean or 0.0) / top, series_class(series))]
+    """A bar from 0 to the score, with a whisker over its interval. No score is no bar, not an empty one."""
+    if estimate.mean is None:
+        return _svg("bar", [])
+    shapes = [_rect(0, 1, "track"), _rect(0, estimate.mean / top, series_class(series))]
     if estimate.interval:
         low, high = (_share(bound / top) for bound in estimate.interval)
         line = Markup('<line class="whisker" x1="{}" x2="{}" y1="{}" y2="{}"/>')

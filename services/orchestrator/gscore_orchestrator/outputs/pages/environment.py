@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from gscore import signature
 from gscore_orchestrator.outputs import figures
-from gscore_orchestrator.outputs.pages import charts
+from gscore_orchestrator.outputs.pages import charts, grids
 from gscore_orchestrator.settings import Language
 
 _PACKAGE = "gscore_orchestrator.outputs.pages"
@@ -46,7 +46,9 @@ def page_environment(lang: Language, package: str = _PACKAGE) -> Environment:
     def translate(key: str, /, **values: object) -> str:
         return phrases[key].format(**values)
 
-    environment.globals.update(t=translate, phrases=phrases, lang=lang, charts=charts, shared_style=STYLE)
+    environment.globals.update(
+        t=translate, phrases=phrases, lang=lang, charts=charts, grids=grids, shared_style=STYLE
+    )
     formats = (
         figures.points,
         figures.interval,

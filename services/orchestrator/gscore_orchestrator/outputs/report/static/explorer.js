@@ -130,7 +130,7 @@ document.addEventListener("click", ({ target }) => {
   const cell = target.closest(".heat .cell");
   const link = target.closest("[data-key]");
   if (cell) {
-    reset({ subject: cell.parentElement.dataset.subject, model: cell.dataset.model, sort: "lowest" });
+    reset({ subject: cell.parentElement.dataset.subject, model: cell.cellIndex - 2, sort: "lowest" });
     byId("questions").scrollIntoView();
   } else if (link) {
     const [subject, type, id] = JSON.parse(link.dataset.key);
