@@ -1,79 +1,146 @@
-"""The embedding service on the CPU, against `SentenceTransformer.encode` and bare matrix products."""
+"""The embedding service on the CPU, against sentence-transformers' back ends and bare matrix products."""
 
 import asyncio
-import random
+import json
+import subprocess
+import sys
 import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from prometheus_client import REGISTRY
+from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.calls import channel_to, similarities
 from benchmarks.figures import at_least, at_most, figure, heading, options, timed
-from benchmarks.same_windows import encoded_cosines, window_texts
+from benchmarks.same_windows import cosines, window_texts
 from benchmarks.text_pairs import read_pairs
 from gscore.cpus import available_cpus
+from gscore.errors import InvalidInputError
 from gscore_embedding.lanes import limit_this_thread
+from gscore_embedding.precision import fastest_precision
 from gscore_embedding.servicer import open_service
-from gscore_embedding.settings import EmbeddingSettings
+from gscore_embedding.settings import EmbeddingSettings, Precision
 from tests.support.data import CHINESE_BERT
 
-_WINDOWS = 320
-_TURN_WINDOWS = 64  # two of encode's batches
+_PEERS = Path(".peers/bin/python")
+_HAS_PEERS = _PEERS.exists()
+_BACK_ENDS = {"onnx": "ONNX Runtime", "openvino": "OpenVINO"}
+_ENCODE_BATCH = 32
+_ROUNDS = 2
 _MATRIX_SIZE = 2048
+
+
+class Turn(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    cosines: NDArray[np.float64]
+    """Of the first window with the second, the third with the fourth, and so on."""
+
+
+Contender = Callable[[list[str]], Awaitable[Turn]]
 
 
 def run(data: Path, trial: bool) -> None:
     model = SentenceTransformer(CHINESE_BERT, device="cpu")
-    texts = sorted({text for pair in read_pairs(data / "law") for text in pair})
-    windows = sorted({window for text in texts for window in window_texts(model, text)})
-    sample = random.Random(0).sample(windows, 8 if trial else _WINDOWS)
-    # encode sorts by length too, so turns cut from this order are the batches of one call on everything.
-    sample.sort(key=len, reverse=True)
-    heading(f"Embedding with {CHINESE_BERT}, cache off: {len(sample)} windows of law")
-    asyncio.run(_compare(model, sample))
-
-
-async def _compare(model: SentenceTransformer, windows: list[str]) -> None:
-    settings = EmbeddingSettings(embedding_model=CHINESE_BERT, embedding_device="cpu", cache_megabytes=0)
-    theirs = ours = possible_operations = error = 0.0
-    async with channel_to(open_service(settings)) as channel:
-        limit_this_thread(available_cpus())
-        model.encode(windows[-2:])
-        await similarities(channel, [(windows[-2], windows[-1])])
-        for start in range(0, len(windows), _TURN_WINDOWS):
-            turn = windows[start : start + _TURN_WINDOWS]
-            pairs = list(zip(turn[::2], turn[1::2], strict=True))
-            rate_before = _matrix_rate()
-            started = time.perf_counter()
-            cosines = await similarities(channel, pairs)
-            seconds = time.perf_counter() - started
-            possible_operations += seconds * (rate_before + _matrix_rate()) / 2
-            ours += seconds
-            seconds, expected = timed(lambda pairs=pairs: encoded_cosines(model, pairs))
-            theirs += seconds
-            error = max(error, np.abs(expected - cosines).max())
-
-    lengths = [len(ids) for ids in model.tokenizer(windows)["input_ids"]]
-    padding, tokens = (
-        REGISTRY.get_sample_value(f"gscore_embedding_{kind}_tokens_total") or 0
-        for kind in ("padding", "encoded")
+    texts = {text for pair in read_pairs(data / "law") for text in pair}
+    windows = sorted(
+        {window for text in texts for window in window_texts(model, text)}, key=lambda w: (len(w), w)
     )
-    padded = sum(max(lengths[at : at + 32]) * len(lengths[at : at + 32]) for at in range(0, len(lengths), 32))
-    figure("encode, tokens a second", f"{sum(lengths) / theirs:,.0f}")
-    figure("service, tokens a second", f"{sum(lengths) / ours:,.0f}")
-    figure("encode's padding", f"{padded / sum(lengths) - 1:.1%}")
-    figure("service's padding", f"{padding / tokens:.1%}")
-    at_least("service, times encode", theirs / ours, 1.2)
-    at_most("largest difference in a cosine", error, 1e-5)
-    figure("matrix-multiply rate, GFLOP a second", f"{possible_operations / ours / 1e9:,.0f}")
+    # encode sorts by length too, so these have as little padding as its batches of the whole job would.
+    size = 2 if trial else _ENCODE_BATCH
+    sample = [window for third in (1, 2) for window in windows[len(windows) * third // 3 :][:size]]
+    lengths = [len(ids) for ids in model.tokenizer(sample)["input_ids"]]
+    heading(
+        f"Embedding with {CHINESE_BERT}, cache off: {len(sample)} windows of law, {sum(lengths):,} tokens"
+    )
+
+    turns, rate = asyncio.run(_take_turns(sample))
+    best = {name: min(each, key=lambda turn: turn.seconds) for name, each in turns.items()}
+    ours, half = best.pop("float32"), best.pop("bfloat16", None)
+    figure("service, tokens a second", f"{sum(lengths) / ours.seconds:,.0f}")
+    for name, theirs in best.items():
+        at_least(f"service, times {name}", theirs.seconds / ours.seconds, 1)
+        figure("  the same in CPU time", f"{theirs.cpu_seconds / ours.cpu_seconds:.2f}")
+    at_most("largest difference in a cosine", np.abs(best["encode"].cosines - ours.cosines).max(), 1e-5)
+    figure("matrix-multiply rate, GFLOP a second", f"{rate / 1e9:,.0f}")
     figure(
-        "service's share of that rate", f"{_operations(model[0].config, lengths) / possible_operations:.0%}"
+        "service's share of that rate", f"{_operations(model[0].config, lengths) / ours.seconds / rate:.0%}"
     )
+    if half:
+        at_least("bfloat16, times float32", ours.seconds / half.seconds, 2)
+        at_most("bfloat16's largest difference in a cosine", np.abs(half.cosines - ours.cosines).max(), 1e-3)
+
+
+async def _take_turns(windows: list[str]) -> tuple[dict[str, list[Turn]], float]:
+    """Each contender's turns, and the best matrix rate between rounds."""
+    async with AsyncExitStack() as stack:
+        contenders = {"encode": _peer(stack, Path(sys.executable), "torch")}
+        for back_end, name in _BACK_ENDS.items():
+            if _HAS_PEERS:
+                contenders[name] = _peer(stack, _PEERS, back_end)
+            else:
+                figure(name, "unmeasured", f"(there is no {_PEERS})")
+        contenders["float32"] = await _service(stack, "float32")
+        if fastest_precision(torch.device("cpu")) != "bfloat16":
+            figure("bfloat16", "unmeasured", "(this CPU lacks it)")
+        else:
+            try:
+                contenders["bfloat16"] = await _service(stack, "bfloat16")
+            except InvalidInputError as error:
+                figure("bfloat16", "unmeasured", f"({error})")
+
+        for contender in contenders.values():
+            await contender(windows[:2])
+        turns, rates = defaultdict(list), []
+        for _ in range(_ROUNDS):
+            for name, contender in contenders.items():
+                turns[name].append(await contender(windows))
+            rates.append(_matrix_rate())
+        return turns, max(rates)
+
+
+async def _service(stack: AsyncExitStack, precision: Precision) -> Contender:
+    settings = EmbeddingSettings(
+        embedding_model=CHINESE_BERT, embedding_device="cpu", embedding_precision=precision, cache_megabytes=0
+    )
+    channel = await stack.enter_async_context(channel_to(open_service(settings)))
+
+    async def take_turn(windows: list[str]) -> Turn:
+        started, cpu_started = time.perf_counter(), time.process_time()
+        found = await similarities(channel, list(zip(windows[::2], windows[1::2], strict=True)))
+        return Turn(time.perf_counter() - started, time.process_time() - cpu_started, np.array(found))
+
+    return take_turn
+
+
+def _peer(stack: AsyncExitStack, python: Path, back_end: str) -> Contender:
+    command = [
+        python,
+        "-I",
+        Path(__file__).with_name("peer.py"),
+        CHINESE_BERT,
+        back_end,
+        str(available_cpus()),
+    ]
+    process = stack.enter_context(
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    )
+
+    async def take_turn(windows: list[str]) -> Turn:
+        assert process.stdin
+        assert process.stdout
+        print(json.dumps(windows), file=process.stdin, flush=True)
+        (seconds, cpu_seconds), vectors = json.loads(process.stdout.readline())
+        return Turn(seconds, cpu_seconds, cosines(np.array(vectors[::2]), np.array(vectors[1::2])))
+
+    return take_turn
 
 
 def _operations(config: Any, lengths: list[int]) -> int:
@@ -86,6 +153,7 @@ def _operations(config: Any, lengths: list[int]) -> int:
 def _matrix_rate() -> float:
     """Operations a second on large float32 matrices: the better of all cores together and each by itself."""
     cpus = available_cpus()
+    limit_this_thread(cpus)
     with ThreadPoolExecutor(cpus, initializer=limit_this_thread, initargs=(1,)) as threads:
         apart = sum(threads.map(_multiply, [4] * cpus))
     return max(apart, _multiply(4 * cpus))

@@ -50,11 +50,13 @@ def run(data: Path, trial: bool) -> None:
             embedding_model=folder, embedding_precision="float16" if trial else "auto", cache_megabytes=0
         )
         ours, scores = asyncio.run(_service(settings, warm_up, pairs))
-        theirs, expected = _encode(SentenceTransformer(folder), warm_up, pairs)
-    figure("encode in float32, seconds", f"{theirs:.1f}")
-    at_most("service, seconds (the target is an H100's)", ours, 10)
+        peer = SentenceTransformer(folder)
+        _, expected = _encode(peer, warm_up, pairs)
+        theirs, _ = _encode(peer.half(), warm_up, pairs)
+    figure("encode in float16, seconds", f"{theirs:.1f}")
+    at_most("service, seconds (the target is an H100's)", ours, 5)
     at_least("service, times encode", theirs / ours, 2)
-    at_most("largest difference in a cosine", np.abs(np.subtract(scores, expected)).max(), 1e-3)
+    at_most("largest difference from a float32 cosine", np.abs(np.subtract(scores, expected)).max(), 1e-3)
 
 
 def _answer_lengths(data: Path) -> list[int]:

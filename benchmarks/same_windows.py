@@ -1,13 +1,10 @@
 """Lets `SentenceTransformer.encode`, which takes strings and truncates, see the service's windows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import transformers
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
-from benchmarks.text_pairs import TextPair
 from gscore_embedding.windows import split
 
 transformers.logging.set_verbosity_error()
@@ -22,12 +19,6 @@ def window_texts(model: SentenceTransformer, text: str) -> list[str]:
     windows = [np.frombuffer(window, np.int32) for window in split(list(range(len(spans))), width)]
     parts = [text[spans[window[0]][0] : spans[window[-1]][1]] for window in windows]
     return [part for part in parts if len(model.tokenizer.tokenize(part)) <= width]
-
-
-def encoded_cosines(model: SentenceTransformer, pairs: Sequence[TextPair]) -> NDArray[np.float64]:
-    """From one call of `encode` at its defaults."""
-    vectors = np.asarray(model.encode([text for pair in pairs for text in pair]), dtype=np.float64)
-    return cosines(vectors[::2], vectors[1::2])
 
 
 def cosines(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:

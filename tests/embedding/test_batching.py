@@ -90,6 +90,13 @@ def test_each_wanted_window_leaves_the_queue_once_within_the_budget(jobs, budget
     assert queued_tokens() == 0
 
 
+def test_the_last_of_the_work_is_shared_among_the_lanes():
+    queue = WindowQueue(80, special_tokens=0, lanes=2)
+    queue.add(map(Work.of, windows(range(24))))
+    assert [len(queue.take_batch()) for _ in range(5)] == [8, 8, 4, 2, 2]
+    assert not queue
+
+
 def test_a_stream_of_small_jobs_cannot_starve_a_large_one():
     queue = WindowQueue(40, special_tokens=0)
     large = queue.add(map(Work.of, windows(range(20), length=40)))

@@ -121,7 +121,7 @@ def _deliver(slot: _Slot, vector: Vectors) -> None:
 
 @asynccontextmanager
 async def open_batcher(encode: Encode, lanes: Lanes, special_tokens: int) -> AsyncIterator[Batcher]:
-    batcher = Batcher(encode, WindowQueue(lanes.batch_tokens, special_tokens))
+    batcher = Batcher(encode, WindowQueue(lanes.batch_tokens, special_tokens, len(lanes.threads)))
     async with AsyncExitStack() as stack:
         threads = [ThreadPoolExecutor(1, "lane", limit_this_thread, (count,)) for count in lanes.threads]
         for thread in threads:

@@ -1,6 +1,7 @@
 """The windows that wait for the model, and which of them go next."""
 
 import heapq
+import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ QUEUED_TOKENS = Gauge("gscore_embedding_queued_tokens", "Text tokens that wait f
 
 # A batch ends once this share of the budget has gone on padding: about the cost of one more pass.
 _PADDING_SHARE = 1 / 16
+_SMALLEST_SHARE = 1 / 4  # of the budget; in smaller batches, reading the weights takes over
 
 
 class Work(NamedTuple):
@@ -41,9 +43,11 @@ class Job:
 
 
 class WindowQueue:
-    def __init__(self, batch_tokens: int, special_tokens: int) -> None:
+    def __init__(self, batch_tokens: int, special_tokens: int, lanes: int = 1) -> None:
         self._batch_tokens = batch_tokens
         self._special_tokens = special_tokens
+        self._lanes = lanes
+        self._tokens = 0
         self._jobs: dict[Job, None] = {}  # oldest first
         self._wanted_by: dict[Work, list[Job]] = {}
         # The smallest job goes first so that it does not wait, and the oldest so that it cannot starve.
@@ -55,7 +59,7 @@ class WindowQueue:
     def add(self, windows: Iterable[Work]) -> Job:
         """Takes distinct windows. One that several jobs want goes when the first of them gets to it."""
         job = Job(sorted(windows))
-        QUEUED_TOKENS.inc(sum(window.length for window in job.windows if window not in self._wanted_by))
+        self._count(sum(window.length for window in job.windows if window not in self._wanted_by))
         for window in job.windows:
             self._wanted_by.setdefault(window, []).append(job)
         if job.windows:
@@ -70,7 +74,7 @@ class WindowQueue:
             if not self._wanted_by[window]:
                 del self._wanted_by[window]
                 dropped += window.length
-        QUEUED_TOKENS.dec(dropped)
+        self._count(-dropped)
         job.windows.clear()
         self._jobs.pop(job, None)
 
@@ -78,7 +82,11 @@ class WindowQueue:
         """The leading job's longest window, and those of any job that come closest to it in length."""
         leader = next(self._leaders)()
         longest = leader.windows[-1]
-        rows = self._batch_tokens // (longest.length + self._special_tokens)
+        # The last of the work is shared among the lanes, so that none stands idle while another finishes.
+        waiting = self._tokens + len(self._wanted_by) * self._special_tokens
+        share = max(waiting // self._lanes, int(self._batch_tokens * _SMALLEST_SHARE))
+        row = longest.length + self._special_tokens
+        rows = min(math.ceil(share / row), self._batch_tokens // row)
         jobs = [leader, *(job for job in self._jobs if job is not leader)]
         batch = {longest: None}
         padding = 0
@@ -91,8 +99,12 @@ class WindowQueue:
             batch[window] = None
         for window in batch:
             self._remove(window)
-        QUEUED_TOKENS.dec(sum(map(_length, batch)))
+        self._count(-sum(map(_length, batch)))
         return list(batch)
+
+    def _count(self, tokens: int) -> None:
+        self._tokens += tokens
+        QUEUED_TOKENS.inc(tokens)
 
     def _remove(self, window: Work) -> None:
         for job in self._wanted_by.pop(window):
