@@ -1,101 +1,106 @@
-"""Two one-core replicas of the embedding service against one, called directly. Needs two free cores."""
+"""One evaluation on many embedding replicas, which are simulated. All else is real."""
 
 import asyncio
-import os
+import random
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-import psutil
-
 from benchmarks.figures import at_least, at_most, figure, heading, options
-from benchmarks.text_pairs import TextPair, characters, read_pairs
-from gscore.calls import map_concurrently
-from gscore.channels import async_channel
-from gscore.v1 import embedding_pb2, embedding_pb2_grpc
-from tests.support.data import SMALL_MODEL
-from tests.support.processes import serving
+from benchmarks.simulated_replicas import SimulatedReplica, serving
+from benchmarks.text_pairs import random_text
+from gscore_orchestrator.library.panels import open_panel
+from gscore_orchestrator.marksheet import Marksheet
+from gscore_orchestrator.records import Answer, Question, QuestionType
+from gscore_orchestrator.scores.marking import mark_answers
+from gscore_orchestrator.settings import ScoringSettings
+from gscore_orchestrator.sheet import AnswerSheet
+from tests.support import processes
 
-_PAIRS = 24
-_REQUEST_PAIRS = 2
-_REQUESTS_AT_ONCE = 12
-_TURNS = 6
+MODELS = 6
+_QUESTIONS = 1600
+_REPLICAS = 16
+_SECONDS_A_TEXT = 0.012
+_SLOWNESS = 10
+_JOIN_SECONDS = 1
+
+Job = tuple[list[Question], AnswerSheet]
+
+
+def made_up(count: int) -> Job:
+    """No text comes twice."""
+    chance = random.Random(0)
+    questions = [
+        Question(type=QuestionType.TERM, id=str(n), text="问", reference=random_text(chance, 20))
+        for n in range(count)
+    ]
+    answers = AnswerSheet(map(str, range(MODELS)))
+    for question in questions:
+        for model in answers.models:
+            answers.put(model, question.key, Answer(random_text(chance, chance.randrange(10, 40))))
+    return questions, answers
+
+
+async def evaluate(job: Job, embedding_address: str, ngram_address: str) -> Marksheet:
+    """With a client of its own, as each Job in a cluster has."""
+    settings = ScoringSettings(embedding_address=embedding_address, ngram_address=ngram_address)
+    async with open_panel(settings) as panel:
+        return await mark_answers(panel, *job)
+
+
+def embedded(replicas: Sequence[SimulatedReplica]) -> int:
+    return sum(replica.embedded for replica in replicas)
 
 
 def run(data: Path, trial: bool) -> None:
-    cores = sorted(os.sched_getaffinity(0))
-    if len(cores) < 2:
-        raise SystemExit("this benchmark needs two cores")
-    # One answer to each reference, or else a lone replica would gain by encoding shared ones once.
-    distinct = list(
-        {reference: (answer, reference) for answer, reference in read_pairs(data / "law")}.values()
-    )
-    # Of like length, so that round robin splits a few requests as evenly as the many of a real job.
-    distinct.sort(key=lambda pair: characters([pair]))
-    pairs = distinct[len(distinct) // 2 :][: 8 if trial else _PAIRS]
+    questions = 64 if trial else _QUESTIONS
     heading(
-        f"Embedding replicas with {SMALL_MODEL}, cache off: {len(pairs)} pairs of law, {_TURNS} turns each"
+        f"Simulated embedding replicas: {questions * MODELS:,} answers, {_SECONDS_A_TEXT * 1000:g} ms a text"
     )
-    with _replica(cores[0]) as first, _replica(cores[1]) as second:
-        asyncio.run(_compare(pairs, first, second))
+    with processes.serving("ngram") as ngram:
+        asyncio.run(_compare(questions, 0.1 if trial else _JOIN_SECONDS, ngram.address))
 
 
-@contextmanager
-def _replica(core: int) -> Iterator[str]:
-    """The address of a service that has this core alone."""
-    env = {
-        "GSCORE_EMBEDDING_MODEL": SMALL_MODEL,
-        "GSCORE_EMBEDDING_DEVICE": "cpu",
-        "GSCORE_CACHE_MEGABYTES": 0,
-    }
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core})  # for the child to inherit
-    with serving("embedding", env=env) as server:
-        os.sched_setaffinity(0, cores)
-        yield server.address
+async def _compare(questions: int, join_seconds: float, ngram: str) -> None:
+    one = await _rate(questions // _REPLICAS // 4, _replicas(1), ngram)
+    figure("one replica, texts a second", f"{one:.0f}")
+    at_least(
+        f"{_REPLICAS} replicas, times one", await _rate(questions, _replicas(_REPLICAS), ngram) / one, 14
+    )
+    with_slow = [*_replicas(_REPLICAS - 1), SimulatedReplica(_SLOWNESS * _SECONDS_A_TEXT)]
+    at_least(f"with one of them {_SLOWNESS} times slower", await _rate(questions, with_slow, ngram) / one, 14)
+    joining = await _rate(questions, _replicas(_REPLICAS), ngram, join_seconds)
+    at_least("from when all but one join in mid-job", joining / one, 14)
+
+    replicas = [SimulatedReplica(_SECONDS_A_TEXT / 4) for _ in range(8)]
+    job = made_up(questions // 4)
+    async with serving(replicas) as address:
+        await evaluate(job, address, ngram)
+        first = embedded(replicas)
+        await evaluate(job, address, ngram)
+    at_most("rescoring on 8 replicas, % embedded again", 100 * (embedded(replicas) - first) / first, 10)
 
 
-async def _compare(pairs: list[TextPair], first: str, second: str) -> None:
-    both = f"{first},{second}"
-    await _timed_similarities(both, pairs[: 2 * _REQUEST_PAIRS])
-    alone = together = busy = difference = 0.0
-    for turn in range(_TURNS):
-        seconds, expected = await _timed_similarities((first, second)[turn % 2], pairs)
-        alone += seconds
-        busy -= _replica_cpu_seconds()
-        seconds, similarities = await _timed_similarities(both, pairs)
-        busy += _replica_cpu_seconds()
-        together += seconds
-        difference = max(difference, *(abs(a - b) for a, b in zip(expected, similarities, strict=True)))
-    figure("one replica, characters a second", f"{_TURNS * characters(pairs) / alone:,.0f}")
-    figure("two replicas, characters a second", f"{_TURNS * characters(pairs) / together:,.0f}")
-    figure("share of the time that the two were busy", f"{busy / together / 2:.0%}")
-    at_least("two replicas, times one", alone / together, 1.8)
-    at_most("largest difference in a cosine", difference, 1e-5)
+def _replicas(count: int) -> list[SimulatedReplica]:
+    return [SimulatedReplica(_SECONDS_A_TEXT) for _ in range(count)]
 
 
-def _replica_cpu_seconds() -> float:
-    return float(sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children()))
-
-
-async def _timed_similarities(addresses: str, pairs: list[TextPair]) -> tuple[float, list[float]]:
-    async with async_channel(f"ipv4:{addresses}") as channel:
-
-        async def send(start: int) -> list[float]:
-            request = embedding_pb2.EmbeddingServiceSimilarityRequest()
-            for answer, reference in pairs[start : start + _REQUEST_PAIRS]:
-                request.pairs.add(answer=answer, reference=reference)
-            return list(
-                (await embedding_pb2_grpc.EmbeddingServiceStub(channel).Similarity(request)).similarities
-            )
-
-        # Round robin uses only the replicas that it has connected to so far.
-        await channel.channel_ready()
-        await asyncio.sleep(0.2)
+async def _rate(
+    questions: int, replicas: list[SimulatedReplica], ngram: str, join_seconds: float = 0
+) -> float:
+    """Distinct texts a second, from when all replicas are listening. Work done twice counts once."""
+    job = made_up(questions)
+    async with serving(replicas, started=1 if join_seconds else None) as address:
+        evaluation = asyncio.create_task(evaluate(job, address, ngram))
+        if join_seconds:
+            await asyncio.sleep(join_seconds)
+            for replica in replicas[1:]:
+                await replica.start()
+        # The lone replica may have done this much, although it has not replied yet.
+        left = questions * (MODELS + 1) - join_seconds / _SECONDS_A_TEXT
         started = time.perf_counter()
-        replies = await map_concurrently(send, range(0, len(pairs), _REQUEST_PAIRS), _REQUESTS_AT_ONCE)
-        return time.perf_counter() - started, [each for reply in replies for each in reply]
+        await evaluation
+        return left / (time.perf_counter() - started)
 
 
 if __name__ == "__main__":

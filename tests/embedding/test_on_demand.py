@@ -48,7 +48,7 @@ def score(settings_for):
     async def start_and_score(model, on_demand=True, **options):
         async with channel_to(open_service(settings_for(model, **options), on_demand)) as channel:
             stub = embedding_pb2_grpc.EmbeddingServiceStub(channel)
-            info = await stub.Info(embedding_pb2.EmbeddingServiceInfoRequest())
+            info = await stub.Info(embedding_pb2.EmbeddingServiceInfoRequest(may_defer_loading=True))
             return info.signature, *await similarities(channel, [PAIR])
 
     return start_and_score

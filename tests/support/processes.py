@@ -16,7 +16,11 @@ GSCORE = str(Path(sys.executable).with_name("gscore"))
 def environment(**settings):
     """The environment without the developer's own GSCORE_ settings, and with these."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GSCORE_")}
-    return inherited | {"COLUMNS": "200"} | {name: str(value) for name, value in settings.items()}
+    return (
+        inherited
+        | {"COLUMNS": "200", "GSCORE_EMBEDDING_PRECISION": "float32"}
+        | {name: str(value) for name, value in settings.items()}
+    )
 
 
 def gscore(*arguments, env=None, cwd=None, timeout=300):

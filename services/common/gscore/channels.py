@@ -1,6 +1,7 @@
 """Client channels that spread calls over replicas and outlive the loss of one."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +63,23 @@ def blocking_channel(target: str, tls: grpc.ChannelCredentials | None = None) ->
     return grpc.secure_channel(target, tls, _OPTIONS) if tls else grpc.insecure_channel(target, _OPTIONS)
 
 
-def async_channel(target: str, tls: grpc.ChannelCredentials | None = None) -> grpc.aio.Channel:
-    interceptors = [_PassRequestId()]
+def async_channel(
+    target: str, tls: grpc.ChannelCredentials | None = None, changes: Mapping[str, str | int] = {}
+) -> grpc.aio.Channel:
+    options, interceptors = list({**dict(_OPTIONS), **changes}.items()), [_PassRequestId()]
     if tls:
-        return grpc.aio.secure_channel(target, tls, _OPTIONS, interceptors=interceptors)
-    return grpc.aio.insecure_channel(target, _OPTIONS, interceptors=interceptors)
+        return grpc.aio.secure_channel(target, tls, options, interceptors=interceptors)
+    return grpc.aio.insecure_channel(target, options, interceptors=interceptors)
+
+
+def replica_channel(address: str, tls: grpc.ChannelCredentials | None, name: str | None) -> grpc.aio.Channel:
+    """To one of the addresses of `name`, for which its certificate must be."""
+    changes: dict[str, str | int] = {
+        "grpc.enable_http_proxy": 0,  # no_proxy lists names, and would not match an address
+        "grpc.initial_reconnect_backoff_ms": 100,
+        "grpc.max_reconnect_backoff_ms": 500,
+    }
+    return async_channel(address, tls, changes | ({"grpc.default_authority": name} if name else {}))
 
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:

@@ -7,7 +7,7 @@ import sqlite3
 import struct
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -86,10 +86,24 @@ class VectorCache:
             while _used_bytes(database) > self._max_bytes and database.execute(evict).rowcount:
                 pass
 
-    def _keyed(self, texts: Iterable[str], scope: str) -> dict[bytes, str]:
+    def holds(self, digests: Sequence[bytes], scope: str = "") -> list[bool]:
+        """For the SHA-256 of each text. It reads no vector, and counts as no use."""
+        if self._max_bytes and digests:
+            with self._surviving(), self._transaction() as database:
+                query = "SELECT 1 FROM vectors WHERE key = ?"
+                return [
+                    bool(database.execute(query, (key,)).fetchone()) for key in self._keys(digests, scope)
+                ]
+        return [False] * len(digests)
+
+    def _keyed(self, texts: Collection[str], scope: str) -> dict[bytes, str]:
+        digests = (hashlib.sha256(text.encode()).digest() for text in texts)
+        return dict(zip(self._keys(digests, scope), texts, strict=True))
+
+    def _keys(self, digests: Iterable[bytes], scope: str) -> list[bytes]:
         # No scope reaches the rows that were keyed without one, which may be of hidden references.
         prefix = hashlib.sha256(json.dumps([self._namespace, scope]).encode()).digest()
-        return {hashlib.sha256(prefix + text.encode()).digest(): text for text in texts}
+        return [hashlib.sha256(prefix + digest).digest() for digest in digests]
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -1,12 +1,13 @@
 """EmbeddingService over gRPC."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
 from gscore.errors import InvalidInputError
 from gscore.interceptor import Context
-from gscore.limits import check_batch, check_texts
+from gscore.limits import MAX_BATCH_ITEMS, check_batch, check_texts
 from gscore.serving import Service
 from gscore.v1 import embedding_pb2, embedding_pb2_grpc
 from gscore_embedding.engine import Engine, open_engine
@@ -27,6 +28,8 @@ class EmbeddingServicer(embedding_pb2_grpc.EmbeddingServiceServicer):
     async def Info(
         self, request: embedding_pb2.EmbeddingServiceInfoRequest, context: Context
     ) -> embedding_pb2.EmbeddingServiceInfoResponse:
+        if not request.may_defer_loading:
+            await self._engine.model.load()
         model = self._engine.description
         return embedding_pb2.EmbeddingServiceInfoResponse(
             signature=model.signature, device=model.device, precision=model.precision
@@ -46,6 +49,16 @@ class EmbeddingServicer(embedding_pb2_grpc.EmbeddingServiceServicer):
             ),
             signature=self._engine.description.signature,
         )
+
+    async def Cached(
+        self, request: embedding_pb2.EmbeddingServiceCachedRequest, context: Context
+    ) -> embedding_pb2.EmbeddingServiceCachedResponse:
+        if len(request.digests) > 2 * MAX_BATCH_ITEMS:
+            raise InvalidInputError(
+                f"the request has over {2 * MAX_BATCH_ITEMS:,} digests, which is the limit"
+            )
+        cached = await asyncio.to_thread(self._engine.cache.holds, request.digests, request.cache_scope)
+        return embedding_pb2.EmbeddingServiceCachedResponse(cached=cached)
 
 
 @asynccontextmanager

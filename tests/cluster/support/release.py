@@ -16,7 +16,11 @@ from tests.support.processes import gscore
 MODELS_CLAIM = "gscore-models"
 # The default model is too large for tests, and no DNS cache here needs waiting out.
 _TEST_VALUES = {
-    "embedding": {"model": "/models/tiny", "modelClaim": MODELS_CLAIM},
+    "embedding": {
+        "model": "/models/tiny",
+        "modelClaim": MODELS_CLAIM,
+        "env": {"GSCORE_EMBEDDING_PRECISION": "float32"},
+    },
     "shutdown": {"delaySeconds": 2},
 }
 # It polls. The default strategy can notice a ready release a minute late on this control plane.

@@ -45,16 +45,21 @@ Global___WindowAggregation: _TypeAlias = WindowAggregation  # noqa: Y015
 
 @_typing.final
 class EmbeddingServiceInfoRequest(_message.Message):
-    """Takes no arguments."""
+    """By default, a reply shows that the model is loaded."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    MAY_DEFER_LOADING_FIELD_NUMBER: _builtins.int
+    may_defer_loading: _builtins.bool
+    """Lets a service that loads its model on demand describe it as it last loaded, if nothing has changed."""
     def __init__(
         self,
+        *,
+        may_defer_loading: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["may_defer_loading", b"may_defer_loading"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -172,3 +177,55 @@ class EmbeddingServiceSimilarityResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EmbeddingServiceSimilarityResponse: _TypeAlias = EmbeddingServiceSimilarityResponse  # noqa: Y015
+
+@_typing.final
+class EmbeddingServiceCachedRequest(_message.Message):
+    """Texts to look for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIGESTS_FIELD_NUMBER: _builtins.int
+    CACHE_SCOPE_FIELD_NUMBER: _builtins.int
+    cache_scope: _builtins.str
+    """As in Similarity."""
+    @_builtins.property
+    def digests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The SHA-256 of each text's UTF-8. At most twice as many as a batch may have pairs."""
+
+    def __init__(
+        self,
+        *,
+        digests: _abc.Iterable[_builtins.bytes] | None = ...,
+        cache_scope: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache_scope", b"cache_scope", "digests", b"digests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbeddingServiceCachedRequest: _TypeAlias = EmbeddingServiceCachedRequest  # noqa: Y015
+
+@_typing.final
+class EmbeddingServiceCachedResponse(_message.Message):
+    """One answer a text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CACHED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cached(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """In the digests' order."""
+
+    def __init__(
+        self,
+        *,
+        cached: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbeddingServiceCachedResponse: _TypeAlias = EmbeddingServiceCachedResponse  # noqa: Y015

@@ -45,6 +45,11 @@ class EmbeddingServiceStub:
                 request_serializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityRequest.SerializeToString,
                 response_deserializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityResponse.FromString,
                 _registered_method=True)
+        self.Cached = channel.unary_unary(
+                '/gscore.v1.EmbeddingService/Cached',
+                request_serializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedRequest.SerializeToString,
+                response_deserializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedResponse.FromString,
+                _registered_method=True)
 
 
 class EmbeddingServiceServicer:
@@ -52,7 +57,7 @@ class EmbeddingServiceServicer:
     """
 
     def Info(self, request, context):
-        """Describes the loaded model.
+        """Describes the model.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -60,6 +65,13 @@ class EmbeddingServiceServicer:
 
     def Similarity(self, request, context):
         """Scores a batch. RESOURCE_EXHAUSTED means the queue is full: back off and send it again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Cached(self, request, context):
+        """Says which texts this replica has cached, so that a caller can send each pair where it costs least.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -77,6 +89,11 @@ def add_EmbeddingServiceServicer_to_server(servicer, server):
                     servicer.Similarity,
                     request_deserializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityRequest.FromString,
                     response_serializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityResponse.SerializeToString,
+            ),
+            'Cached': grpc.unary_unary_rpc_method_handler(
+                    servicer.Cached,
+                    request_deserializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedRequest.FromString,
+                    response_serializer=gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class EmbeddingService:
             '/gscore.v1.EmbeddingService/Similarity',
             gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityRequest.SerializeToString,
             gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceSimilarityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Cached(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/gscore.v1.EmbeddingService/Cached',
+            gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedRequest.SerializeToString,
+            gscore_dot_v1_dot_embedding__pb2.EmbeddingServiceCachedResponse.FromString,
             options,
             channel_credentials,
             insecure,

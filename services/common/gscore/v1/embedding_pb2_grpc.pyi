@@ -34,9 +34,11 @@ class EmbeddingServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> EmbeddingServiceAsyncStub: ...
     Info: _grpc.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceInfoRequest, _embedding_pb2.EmbeddingServiceInfoResponse]
-    """Describes the loaded model."""
+    """Describes the model."""
     Similarity: _grpc.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceSimilarityRequest, _embedding_pb2.EmbeddingServiceSimilarityResponse]
     """Scores a batch. RESOURCE_EXHAUSTED means the queue is full: back off and send it again."""
+    Cached: _grpc.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceCachedRequest, _embedding_pb2.EmbeddingServiceCachedResponse]
+    """Says which texts this replica has cached, so that a caller can send each pair where it costs least."""
 
 @_typing.type_check_only
 class EmbeddingServiceAsyncStub(EmbeddingServiceStub):
@@ -44,9 +46,11 @@ class EmbeddingServiceAsyncStub(EmbeddingServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Info: _aio.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceInfoRequest, _embedding_pb2.EmbeddingServiceInfoResponse]  # type: ignore[assignment]
-    """Describes the loaded model."""
+    """Describes the model."""
     Similarity: _aio.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceSimilarityRequest, _embedding_pb2.EmbeddingServiceSimilarityResponse]  # type: ignore[assignment]
     """Scores a batch. RESOURCE_EXHAUSTED means the queue is full: back off and send it again."""
+    Cached: _aio.UnaryUnaryMultiCallable[_embedding_pb2.EmbeddingServiceCachedRequest, _embedding_pb2.EmbeddingServiceCachedResponse]  # type: ignore[assignment]
+    """Says which texts this replica has cached, so that a caller can send each pair where it costs least."""
 
 class EmbeddingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Semantic similarity of text pairs. Long texts are encoded in sliding windows, never truncated."""
@@ -57,7 +61,7 @@ class EmbeddingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _embedding_pb2.EmbeddingServiceInfoRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_embedding_pb2.EmbeddingServiceInfoResponse, _abc.Awaitable[_embedding_pb2.EmbeddingServiceInfoResponse]]:
-        """Describes the loaded model."""
+        """Describes the model."""
 
     @_abc_1.abstractmethod
     def Similarity(
@@ -66,5 +70,13 @@ class EmbeddingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_embedding_pb2.EmbeddingServiceSimilarityResponse, _abc.Awaitable[_embedding_pb2.EmbeddingServiceSimilarityResponse]]:
         """Scores a batch. RESOURCE_EXHAUSTED means the queue is full: back off and send it again."""
+
+    @_abc_1.abstractmethod
+    def Cached(
+        self,
+        request: _embedding_pb2.EmbeddingServiceCachedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_embedding_pb2.EmbeddingServiceCachedResponse, _abc.Awaitable[_embedding_pb2.EmbeddingServiceCachedResponse]]:
+        """Says which texts this replica has cached, so that a caller can send each pair where it costs least."""
 
 def add_EmbeddingServiceServicer_to_server(servicer: EmbeddingServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -112,6 +112,7 @@ async def _serve_orchestrator(server: ServeSettings, scoring: ScoringSettings, *
                 logger.info("starting %s; the first start downloads the embedding model", ", ".join(unplaced))
                 for address in await together(*map(metrics.local.start, unplaced)):
                     include_child(address)
+                await together(*map(metrics.info, unplaced))  # loads the model, so that ready means ready
 
         async with serving_orchestrator(panel, endpoint, server, load_scorers):
             await until_terminated(lambda: logger.info("orchestrator: ready"))

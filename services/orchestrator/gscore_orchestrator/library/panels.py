@@ -61,7 +61,9 @@ async def open_panel(
         if judge:
             scorers.append(await stack.enter_async_context(open_judge(judge, settings, store)))
         chosen = settings.model_dump(include={"window_aggregation", "math_match"}, exclude_none=True)
-        yield Panel([*scorers, *extra]).with_options(**chosen)
+        yield Panel([*scorers, *extra], replicas=metrics.replicas if metrics else lambda: 1).with_options(
+            **chosen
+        )
 
 
 async def load_panel(panel: Panel, settings: ScoringSettings, questions: Sequence[Question]) -> None:

@@ -67,6 +67,7 @@ async def score_checked(
     checked: Checked, panel: Panel, settings: ScoringSettings, observer: Observer
 ) -> Result:
     questions, answers, run = checked
+    panel = panel.with_options(may_defer_loading=True)
     with observer.loading():
         await load_panel(panel, settings, questions)
     with observer.scoring(len(answers)) as advance:

@@ -36,7 +36,7 @@ class Gscore:
         if not all(each.is_text for each in types):
             parts.append(f"match:{options.math_match}")
             services.append(MetricService.MATHPARSE)
-        infos = await together(*map(self.metrics.info, services))
+        infos = await together(*(self.metrics.info(each, options.may_defer_loading) for each in services))
         whole = signature.merge(*parts, *(info.signature for info in infos))
         return replace(infos[0], signature=whole) if infos else ScorerInfo(whole)
 

@@ -3,22 +3,23 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from gscore import signature
 from gscore.batching import batches
-from gscore.calls import retrying, together
+from gscore.calls import retrying
 from gscore.errors import GscoreError, OverloadedError, UnavailableError
 from gscore.records import Item, ScorerInfo
+from gscore.spreading import BATCH_ITEMS, BATCHES_A_REPLICA
 from gscore_orchestrator.marksheet import CORRECTNESS, GSCORE, Mark, Marks, Marksheet, Row
 from gscore_orchestrator.problems import FaultError, Problems
 from gscore_orchestrator.records import Answer, Question, Status, questions_hash
 from gscore_orchestrator.scores.panel import Panel, item_for
 from gscore_orchestrator.sheet import AnswerSheet
 
-_BATCH_ITEMS = 128
 _BATCH_CHARS = 200_000
-_BATCHES_AT_ONCE = 4
+_RECOUNT_SECONDS = 0.1  # how soon replicas that join get batches of their own
 # Long enough for a metric service to restart and load its model.
 OUTAGE_SECONDS = 60.0
 
@@ -103,7 +104,7 @@ class Marking:
     async def run(self) -> Marksheet:
         info = await describe_marking(self._panel, self._questions)
         self._signatures = dict(info.signatures)
-        await together(*(self._mark_batches() for _ in range(_BATCHES_AT_ONCE)))
+        await self._mark_batches()
         rows = {model: list(self._rows(model)) for model in self._answers.models}
         usage = self._panel.options.judge_usage
         return Marksheet(
@@ -112,14 +113,31 @@ class Marking:
         )
 
     async def _mark_batches(self) -> None:
-        while self._waiting or not self._closed:
-            if batch := next(
-                batches(self._take(), lambda each: each[1].chars, _BATCH_ITEMS, _BATCH_CHARS), []
-            ):
-                await self._mark(batch)
-            elif not self._closed:
-                self._changed.clear()
-                await self._changed.wait()
+        """Keeps as many batches in flight as the replicas of the moment need."""
+        running: set[asyncio.Task[None]] = set()
+        try:
+            while self._waiting or running or not self._closed:
+                if self._waiting and len(running) < BATCHES_A_REPLICA * self._panel.replicas():
+                    task = asyncio.create_task(self._mark_next_batch())
+                    task.add_done_callback(lambda _: self._changed.set())
+                    running.add(task)
+                    await asyncio.sleep(0)  # for it to take its answers
+                else:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_RECOUNT_SECONDS if self._waiting else None):
+                            await self._changed.wait()
+                    self._changed.clear()
+                for task in [task for task in running if task.done()]:
+                    running.remove(task)
+                    task.result()
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def _mark_next_batch(self) -> None:
+        if batch := next(batches(self._take(), lambda each: each[1].chars, BATCH_ITEMS, _BATCH_CHARS), []):
+            await self._mark(batch)
 
     def _take(self) -> Iterator[tuple[_Place, Item]]:
         while self._waiting:

@@ -1,19 +1,21 @@
 """Calls the three metric services."""
 
 import asyncio
+import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any
 
 import grpc
 from google.protobuf.message import Message
 
 from gscore import channels, signature
-from gscore.batching import batches
-from gscore.calls import map_concurrently, retrying, typed_errors
+from gscore.calls import retrying, typed_errors
 from gscore.errors import GscoreError, OverloadedError, PermissionDeniedError, UnauthenticatedError
 from gscore.records import Item, ScorerInfo
+from gscore.spreading import Cached, Method, Spreader
 from gscore.v1 import embedding_pb2, mathparse_pb2, ngram_pb2
 from gscore.v1.embedding_pb2_grpc import EmbeddingServiceStub
 from gscore.v1.mathparse_pb2_grpc import MathparseServiceStub
@@ -23,23 +25,15 @@ from gscore_orchestrator.scores.local_services import LocalServices
 from gscore_orchestrator.scores.scorer import Batch, ScoringOptions
 from gscore_orchestrator.settings import MetricService, ScoringSettings, WindowAggregation
 
-Reply = TypeVar(
-    "Reply",
-    embedding_pb2.EmbeddingServiceSimilarityResponse,
-    ngram_pb2.NgramServiceScoreResponse,
-    mathparse_pb2.MathparseServiceJudgeResponse,
-)
-
-_BATCH_PAIRS = 128
-_BATCHES_AT_ONCE = 4
 _AGGREGATIONS = {
     WindowAggregation.MEAN: embedding_pb2.WINDOW_AGGREGATION_MEAN,
     WindowAggregation.CONCAT: embedding_pb2.WINDOW_AGGREGATION_CONCAT,
 }
-_STUBS = {
-    MetricService.EMBEDDING: EmbeddingServiceStub,
-    MetricService.NGRAM: NgramServiceStub,
-    MetricService.MATHPARSE: MathparseServiceStub,
+# Each service's stub, its method for pairs, and the field of that method's reply with a value for each.
+_SERVICES = {
+    MetricService.EMBEDDING: (EmbeddingServiceStub, "Similarity", "similarities"),
+    MetricService.NGRAM: (NgramServiceStub, "Score", "scores"),
+    MetricService.MATHPARSE: (MathparseServiceStub, "Judge", "verdicts"),
 }
 
 
@@ -49,24 +43,28 @@ class MetricClient:
     def __init__(self, settings: ScoringSettings) -> None:
         self._settings = settings
         self.local = LocalServices(settings)
-        self._channels: dict[str, grpc.aio.Channel] = {}
-        self._stubs: dict[MetricService, Any] = {}
+        self._spreaders: dict[MetricService, Spreader] = {}
         self._metadata = channels.bearer(settings.service_token.get_secret_value())
 
-    async def info(self, service: MetricService) -> ScorerInfo:
+    def replicas(self) -> int:
+        """Of the service in use that has the most."""
+        return max((len(each.replicas.up()) for each in self._spreaders.values()), default=1)
+
+    async def info(self, service: MetricService, may_defer_loading: bool = False) -> ScorerInfo:
         match service:
             case MetricService.EMBEDDING:
-                model = await self._call(service, "Info", embedding_pb2.EmbeddingServiceInfoRequest())
+                request = embedding_pb2.EmbeddingServiceInfoRequest(may_defer_loading=may_defer_loading)
+                model = await self._info(service, request)
                 return ScorerInfo(model.signature, model.device, model.precision)
             case MetricService.NGRAM:
                 return ScorerInfo((await self.ngram_info()).signature)
             case MetricService.MATHPARSE:
-                judge = await self._call(service, "Info", mathparse_pb2.MathparseServiceInfoRequest())
+                judge = await self._info(service, mathparse_pb2.MathparseServiceInfoRequest())
                 return ScorerInfo(judge.signature)
 
     async def ngram_info(self) -> ngram_pb2.NgramServiceInfoResponse:
         request = ngram_pb2.NgramServiceInfoRequest()
-        info: ngram_pb2.NgramServiceInfoResponse = await self._call(MetricService.NGRAM, "Info", request)
+        info: ngram_pb2.NgramServiceInfoResponse = await self._info(MetricService.NGRAM, request)
         return info
 
     async def similarities(
@@ -79,7 +77,12 @@ class MetricClient:
             cache_scope=options.cache_scope,
         )
         whole = embedding_pb2.EmbeddingServiceSimilarityResponse()
-        return await self._in_batches(MetricService.EMBEDDING, "Similarity", request, pairs, options, whole)
+        send = self._sender(MetricService.EMBEDDING, request, options, whole)
+        # An answer with several references goes to one replica, with the other answers to its first.
+        first_references = {item.answer: item.reference for item in reversed(items)}
+        method = Method(send, lambda pair: first_references[pair.answer], partial(self._survey, options))
+        whole.similarities.extend(await self._spread(MetricService.EMBEDDING, method, pairs))
+        return whole
 
     async def text_ngrams(self, batch: Batch) -> ngram_pb2.NgramServiceScoreResponse:
         pairs = [
@@ -93,7 +96,9 @@ class MetricClient:
     ) -> ngram_pb2.NgramServiceScoreResponse:
         request = partial(ngram_pb2.NgramServiceScoreRequest, cache_scope=options.cache_scope)
         whole = ngram_pb2.NgramServiceScoreResponse()
-        return await self._in_batches(MetricService.NGRAM, "Score", request, pairs, options, whole)
+        method = Method(self._sender(MetricService.NGRAM, request, options, whole), attrgetter("reference"))
+        whole.scores.extend(await self._spread(MetricService.NGRAM, method, pairs))
+        return whole
 
     async def verdicts(
         self, items: Sequence[Item], options: ScoringOptions
@@ -109,55 +114,88 @@ class MetricClient:
             )
             for item in items
         ]
-        request, whole = (
-            mathparse_pb2.MathparseServiceJudgeRequest,
-            mathparse_pb2.MathparseServiceJudgeResponse(),
+        whole = mathparse_pb2.MathparseServiceJudgeResponse()
+        send = self._sender(
+            MetricService.MATHPARSE, mathparse_pb2.MathparseServiceJudgeRequest, options, whole
         )
-        return await self._in_batches(MetricService.MATHPARSE, "Judge", request, pairs, options, whole)
-
-    async def close(self) -> None:
-        for channel in self._channels.values():
-            await channel.close()
-        await self.local.close()
-
-    async def _in_batches(
-        self,
-        service: MetricService,
-        method: str,
-        request: Callable[..., Message],
-        pairs: Sequence[Message],
-        options: ScoringOptions,
-        whole: Reply,
-    ) -> Reply:
-        """Joins the replies in `whole`."""
-
-        async def send(batch: list[Message]) -> Any:
-            return await self._call(service, method, request(pairs=batch), options.deadline)
-
-        cut = list(batches(pairs, lambda pair: pair.ByteSize(), _BATCH_PAIRS))
-        for reply in await map_concurrently(send, cut, min(len(cut), _BATCHES_AT_ONCE)):
-            signature.merge(whole.signature, reply.signature)
-            whole.MergeFrom(reply)
+        method = Method(send, lambda pair: pair.question + pair.answer)
+        whole.verdicts.extend(await self._spread(MetricService.MATHPARSE, method, pairs))
         return whole
 
-    async def _stub(self, service: MetricService) -> Any:
+    async def close(self) -> None:
+        for spreader in self._spreaders.values():
+            await spreader.replicas.close()
+        await self.local.close()
+
+    async def _info(self, service: MetricService, request: Message) -> Any:
+        return await self._call(
+            service, (await self._spreader(service)).replicas.whole.channel, "Info", request
+        )
+
+    async def _spread(
+        self, service: MetricService, method: Method[Any, Any], pairs: Sequence[Message]
+    ) -> list[Any]:
+        return await (await self._spreader(service)).map(method, pairs) if pairs else []
+
+    def _sender(
+        self, service: MetricService, request: Callable[..., Message], options: ScoringOptions, whole: Message
+    ) -> Callable[[grpc.aio.Channel, list[Any]], Awaitable[Sequence[Any]]]:
+        """Gathers the replies' signatures in `whole`, and fails if replicas disagree."""
+
+        async def send(channel: grpc.aio.Channel, pairs: list[Any]) -> Sequence[Any]:
+            _, method, values = _SERVICES[service]
+            reply = await self._call(service, channel, method, request(pairs=pairs), options.deadline)
+            for field, own in reply.ListFields():
+                if field.name.endswith("signature"):
+                    setattr(whole, field.name, signature.merge(getattr(whole, field.name), own))
+            return list(getattr(reply, values))
+
+        return send
+
+    def _survey(
+        self, options: ScoringOptions, pairs: list[embedding_pb2.EmbeddingPair]
+    ) -> Callable[[grpc.aio.Channel], Awaitable[list[Cached]]]:
+        texts = [text for pair in pairs for text in (pair.answer, pair.reference)]
+        request = embedding_pb2.EmbeddingServiceCachedRequest(
+            digests=[hashlib.sha256(text.encode()).digest() for text in texts],
+            cache_scope=options.cache_scope,
+        )
+
+        async def ask(channel: grpc.aio.Channel) -> list[Cached]:
+            cached = (await self._call(MetricService.EMBEDDING, channel, "Cached", request)).cached
+            return [
+                (Cached.ALL if answer else Cached.PART) if reference else Cached.NONE
+                for answer, reference in zip(cached[::2], cached[1::2], strict=True)
+            ]
+
+        return ask
+
+    async def _spreader(self, service: MetricService) -> Spreader:
         remote = self._settings.address_of(service)
         address = remote or await self.local.start(service)
-        if service not in self._stubs:
+        if service not in self._spreaders:
             tls = channels.credentials(self._settings.tls, self._settings.tls_ca) if remote else None
-            self._channels[service] = channels.async_channel(address, tls)
-            self._stubs[service] = _STUBS[service](self._channels[service])
-        return self._stubs[service]
+            self._spreaders[service] = Spreader(address, tls)
+        return self._spreaders[service]
 
     async def _call(
-        self, service: MetricService, method: str, request: Message, deadline: float | None = None
+        self,
+        service: MetricService,
+        channel: grpc.aio.Channel,
+        method: str,
+        request: Message,
+        deadline: float | None = None,
     ) -> Any:
-        call = getattr(await self._stub(service), method)
+        call = getattr(_SERVICES[service][0](channel), method)
 
         async def attempt() -> Any:
             timeout = None if deadline is None else max(0.0, deadline - asyncio.get_running_loop().time())
             with typed_errors(f"the {service} service"):
-                return await call(request, metadata=self._metadata, timeout=timeout)
+                started = call(request, metadata=self._metadata, timeout=timeout)
+                try:
+                    return await started
+                finally:
+                    started.cancel()  # gRPC leaves a call running if its task is cancelled just as it starts
 
         try:
             # A full queue drains, so only the caller's deadline ends the wait.

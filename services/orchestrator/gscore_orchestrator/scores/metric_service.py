@@ -23,7 +23,10 @@ from gscore_orchestrator.settings import MetricService, settings_error
 
 
 def open_metric_service(
-    name: MetricService, embedding_model: str | None = None, cache_dir: Path | None = None
+    name: MetricService,
+    embedding_model: str | None = None,
+    cache_dir: Path | None = None,
+    on_demand: bool = False,
 ) -> AbstractAsyncContextManager[Service]:
     require_extra(name)
     match name:
@@ -36,7 +39,7 @@ def open_metric_service(
                 settings = EmbeddingSettings(**{key: value for key, value in options.items() if value})
             except ValidationError as error:
                 raise settings_error(error) from None
-            return embedding.open_service(settings)
+            return embedding.open_service(settings, on_demand)
         case MetricService.NGRAM:
             from gscore_ngram import servicer as ngram
 
@@ -52,7 +55,10 @@ async def _serve_parent(name: MetricService, socket: Path) -> None:
     report = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
-        async with open_metric_service(name) as service, listening([service], Endpoint(socket=socket)):
+        async with (
+            open_metric_service(name, on_demand=True) as service,
+            listening([service], Endpoint(socket=socket)),
+        ):
             print(json.dumps({}), file=report, flush=True)
             await asyncio.Event().wait()
     except GscoreError as error:

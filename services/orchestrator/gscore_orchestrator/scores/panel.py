@@ -1,6 +1,6 @@
 """Has every score mark a batch of items: the one path behind the command, gRPC, HTTP and Python."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ class Panel:
     scorers: Sequence[Scorer]
     """Gscore first. They take turns, so each sees the marks of those before it."""
     options: ScoringOptions = field(default_factory=ScoringOptions)
+    replicas: Callable[[], int] = lambda: 1
+    """How many replicas share the work at this moment."""
 
     def with_options(self, **options: Any) -> "Panel":
         return replace(self, options=replace(self.options, **options))

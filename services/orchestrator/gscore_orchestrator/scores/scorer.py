@@ -24,6 +24,8 @@ class ScoringOptions:
     cache_scope: str = ""
     """The services remember texts, and share work, only within one scope."""
     judge_usage: JudgeUsage = field(default_factory=JudgeUsage)
+    may_defer_loading: bool = False
+    """Lets `describe` leave a known model unloaded. Not for work that pays for answers before it scores."""
 
 
 class Signed(NamedTuple, Generic[R]):
