@@ -1,8 +1,11 @@
+import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from gscore.errors import InvalidInputError
+from gscore_orchestrator.records import QuestionType
 from gscore_orchestrator.runs.selection import select_models, select_questions
 from tests.orchestrator.runs.runs import terms
 from tests.support.data import EXAMPLES
@@ -12,7 +15,7 @@ CONFIG = EXAMPLES / "models.toml"
 
 def test_options_override_the_file_and_leave_the_rest():
     (model,) = select_models(CONFIG, ["deepseek"], {"base_url": None, "concurrency": 2, "max_tokens": None})
-    assert (model.model, model.concurrency, model.max_tokens) == ("deepseek-chat", 2, 8192)
+    assert (model.model, model.concurrency, model.max_tokens) == ("deepseek-flash", 2, 32_768)
 
 
 @pytest.mark.parametrize(
@@ -38,3 +41,26 @@ def test_a_subject_is_matched_as_in_files_and_the_limit_applies_after_it():
         InvalidInputError, match="no question has the subject '物理'; the nearest: 物理（上）"
     ):
         select_questions(questions, ["物理"], None)
+
+
+def test_a_subset_is_spread_evenly_and_is_the_same_whatever_the_order_of_the_rows():
+    types = [QuestionType.TERM] * 30 + [QuestionType.SHORT_ANSWER] * 10
+    questions = [
+        replace(each, category=f"类{subject % 3}", subject=f"科{subject}", type=kind)
+        for subject in range(12)
+        for each, kind in zip(terms(2 if subject == 0 else 40), types, strict=False)
+    ]
+    drawn = {size: select_questions(questions, [], None, size) for size in (3, 12, 46, 9999)}
+    assert len({each.category for each in drawn[3]}) == 3
+    assert len({each.subject for each in drawn[12]}) == 12
+    assert sorted(Counter(each.subject for each in drawn[46]).values()) == [2] + [4] * 11
+    assert sum(each.type is QuestionType.SHORT_ANSWER for each in drawn[46]) == 11
+    assert set(drawn[3]) < set(drawn[12]) < set(drawn[46])
+    assert drawn[9999] == questions
+    assert set(select_questions(random.Random(1).sample(questions, len(questions)), [], None, 46)) == set(
+        drawn[46]
+    )
+    # A release that drew otherwise would part users from their baselines.
+    assert [(each.subject, each.id) for each in drawn[3]] == PINNED
+    with pytest.raises(InvalidInputError, match="not both"):
+        select_questions(questions, [], 5, 5)

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer import Argument, Option
@@ -11,6 +11,8 @@ from typer import Argument, Option
 from gscore_orchestrator.cli import options
 from gscore_orchestrator.cli.terminal import say
 from gscore_orchestrator.extras import require_extra
+
+T = TypeVar("T")
 
 
 def _models(help_text: str, **more: Any) -> Any:
@@ -35,13 +37,29 @@ def run(
     config: Annotated[Path | None, _models("A models.toml, for several providers.", metavar="FILE")] = None,
     concurrency: Annotated[int | None, _models("Calls at once to each model.", show_default="8")] = None,
     requests_per_minute: Annotated[float | None, _models("For each model.", show_default="no limit")] = None,
+    tokens_per_minute: Annotated[int | None, _models("For each model.", show_default="no limit")] = None,
     max_tokens: Annotated[int | None, _models("The longest answer.", show_default="no limit")] = None,
     temperature: Annotated[float | None, _models("For sampling.", show_default="greedy")] = None,
+    top_p: Annotated[float | None, _models("For sampling.", show_default="not sent")] = None,
+    stream: Annotated[bool | None, _models("Ask for replies as streams.", show_default="stream")] = None,
     timeout: Annotated[float | None, _models("Seconds for one call.", show_default="1800")] = None,
+    idle_timeout: Annotated[
+        float | None, _models("Seconds that a stream may be silent.", show_default="300")
+    ] = None,
+    patience: Annotated[
+        float | None, _models("Seconds to wait out a rate limit or an outage.", show_default="300")
+    ] = None,
     subject: Annotated[
         list[str] | None, Option(help="Ask only this subject; repeat for several.", metavar="NAME")
     ] = None,
     limit: Annotated[int | None, Option(help="Ask only the first N questions.", min=1, metavar="N")] = None,
+    subset: Annotated[
+        int | None,
+        Option(help="Ask N questions spread over all subjects, the same each time.", min=1, metavar="N"),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Ask nothing; show the calls, tokens and cost to expect.")
+    ] = False,
     samples: Annotated[
         int, Option(help="Ask each question K times. It needs a temperature.", min=1, metavar="K")
     ] = 1,
@@ -75,11 +93,11 @@ def run(
     """Ask models the questions, then score their answers. The same command again resumes."""
     require_extra("orchestrator")
     from gscore_orchestrator.cli.display import TerminalObserver, show_result, watching_judge
-    from gscore_orchestrator.cli.run_display import print_usage
+    from gscore_orchestrator.cli.run_costs import print_forecasts, print_usage
     from gscore_orchestrator.files.layout import Layout
     from gscore_orchestrator.library.panels import open_panel
-    from gscore_orchestrator.library.result import Result
     from gscore_orchestrator.library.running import RunJob, stale_answers
+    from gscore_orchestrator.library.scoring import Work
 
     job = RunJob.of(
         questions,
@@ -91,11 +109,17 @@ def run(
         config=config,
         concurrency=concurrency,
         requests_per_minute=requests_per_minute,
+        tokens_per_minute=tokens_per_minute,
         max_tokens=max_tokens,
         temperature=temperature,
+        top_p=top_p,
+        stream=stream,
         timeout=timeout,
+        idle_timeout=idle_timeout,
+        patience=patience,
         subject=subject,
         limit=limit,
+        subset=subset,
         samples=samples,
         fresh=fresh,
         moved=moved,
@@ -107,16 +131,19 @@ def run(
     job.observer = TerminalObserver()
     settings = options.scoring_settings(context)
 
-    async def perform() -> Result:
+    async def perform(work: Work[T]) -> T:
         # SIGTERM gets the same orderly end as Ctrl-C.
         if task := asyncio.current_task():
             task.get_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with open_panel(settings, store=job.store.store_url) as panel:
             with watching_judge(panel) as watched:
-                return await job.perform(watched, settings)
+                return await work(watched, settings)
 
+    if dry_run:
+        print_forecasts(asyncio.run(perform(job.forecast)))
+        return
     try:
-        result = asyncio.run(perform())
+        result = asyncio.run(perform(job.perform))
     except (KeyboardInterrupt, asyncio.CancelledError) as stop:
         say(
             f"Interrupted. The answers so far are stored; run {job.command_to_go_on} to go on.",

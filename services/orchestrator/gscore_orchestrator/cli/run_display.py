@@ -1,17 +1,14 @@
 """Shows a run's progress: bars on a terminal, a line now and then in a log."""
 
 import time
-from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, Self
+from typing import Self
 
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TextColumn
 from rich.text import Text
 
-from gscore_orchestrator.cli.tables import print_table, table
 from gscore_orchestrator.cli.terminal import messages, printable, say
 from gscore_orchestrator.models.progress import ModelProgress
-from gscore_orchestrator.outputs.figures import NONE
 
 _LOG_SECONDS = 30
 
@@ -82,18 +79,3 @@ class RunDisplay:
         self._logged_at = time.monotonic()
         for task in self._bars.tasks:
             say(f"{task.description}: {self._figures.render(task)}")
-
-
-def print_usage(usage: Mapping[str, Mapping[str, Any]]) -> None:
-    def cell(value: float | None, form: str) -> str:
-        return NONE if value is None else form.format(value)
-
-    rows = (
-        [
-            name,
-            *(cell(count, "{:,}") for count in facts["tokens"].values()),
-            *(cell(seconds, "{:.2f} s") for seconds in facts["latency_seconds"].values()),
-        ]
-        for name, facts in usage.items()
-    )
-    print_table(table(["Model", "Tokens in", "Tokens out", "Median latency", "p95 latency"], rows))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from gscore.errors import GscoreError
 from gscore_orchestrator.files.layout import Layout
@@ -19,33 +19,54 @@ from gscore_orchestrator.library.panels import LocalClient, load_panel
 from gscore_orchestrator.library.result import AnyPath, Result
 from gscore_orchestrator.library.scoring import perform
 from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.models.costs import Forecast
 from gscore_orchestrator.models.progress import ModelProgress
 from gscore_orchestrator.outputs import lines
 from gscore_orchestrator.outputs.folder import prepare_output
 from gscore_orchestrator.records import Question
-from gscore_orchestrator.runs.folder import locked, open_folder_store
+from gscore_orchestrator.runs.folder import has_store, locked, open_folder_store
+from gscore_orchestrator.runs.forecast import forecast_run
+from gscore_orchestrator.runs.plan import make_plan
 from gscore_orchestrator.runs.run import RunOutcome, execute_run
 from gscore_orchestrator.runs.selection import select_models, select_questions
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.settings import Language, ScoringSettings
 from gscore_orchestrator.sheet import AnswerSheet
+from gscore_orchestrator.store.replies import ReplyStore
 from gscore_orchestrator.store.settings import StoreSettings
 
 
+@overload
 def run(
-    questions: Any, out: AnyPath | None = None, *, scorer: LocalClient | None = None, **options: Any
-) -> Result:
+    questions: Any, out: AnyPath | None = None, *, dry_run: Literal[True], **options: Any
+) -> list[Forecast]: ...
+@overload
+def run(
+    questions: Any, out: AnyPath | None = None, *, dry_run: Literal[False] = False, **options: Any
+) -> Result: ...
+def run(
+    questions: Any,
+    out: AnyPath | None = None,
+    *,
+    scorer: LocalClient | None = None,
+    dry_run: bool = False,
+    **options: Any,
+) -> Result | list[Forecast]:
     """Asks models the questions and scores their answers, as `gscore run` does, with the same options.
 
     `questions` may be a path, a data frame or rows of mappings. The same call again resumes from `out`;
     without `out`, nothing is kept. Any setting of a model in models.toml may be given too.
+    With `dry_run`, nothing is asked, and each model's forecast is returned.
     """
     settings = {name: options.pop(name) for name in options.keys() & ScoringSettings.model_fields}
     if scorer is None:
         settings["config"] = options.get("config")
     options["layout"] = Layout.of(options.pop("columns", None), options.pop("type", None))
     with tempfile.TemporaryDirectory(prefix="gscore-") as scratch:
-        result = perform(RunJob.of(questions, Path(out or scratch), **options).perform, scorer, settings)
+        job = RunJob.of(questions, Path(out or scratch), **options)
+        if dry_run:
+            return perform(job.forecast, scorer, settings)
+        result = perform(job.perform, scorer, settings)
     for message in [*stale_answers(result), *(f"{name}: {why}" for name, why in result.problems.items())]:
         warnings.warn(message, stacklevel=2)
     return result
@@ -71,6 +92,7 @@ class RunJob:
     models: Sequence[ModelConfig]
     subjects: Sequence[str]
     limit: int | None
+    subset: int | None
     samples: int
     fresh: bool
     moved: bool
@@ -89,6 +111,7 @@ class RunJob:
         config: AnyPath | None = None,
         subject: str | Sequence[str] | None = None,
         limit: int | None = None,
+        subset: int | None = None,
         samples: int = 1,
         fresh: bool = False,
         moved: bool = False,
@@ -108,6 +131,7 @@ class RunJob:
             models=select_models(Path(config) if config else None, _listed(model), model_settings),
             subjects=_listed(subject),
             limit=limit,
+            subset=subset,
             samples=samples,
             fresh=fresh,
             moved=moved,
@@ -121,7 +145,7 @@ class RunJob:
         return "the same command " + ("without --fresh" if self.fresh and self._has_begun else "again")
 
     async def perform(self, panel: Panel, settings: ScoringSettings) -> Result:
-        questions = select_questions((await self.inputs.checked(panel)).questions, self.subjects, self.limit)
+        questions = await self._questions(panel)
         submissions = submission_files([model.name for model in self.models])
         prepare_output(self.out, self.read, [*lines.FILES, *submissions])
         with locked(self.out):
@@ -129,6 +153,23 @@ class RunJob:
             result = await asyncio.to_thread(Result.of, outcome.sheet)
             await asyncio.to_thread(result.save, self.out, self.lang)
         return replace(result, problems=outcome.problems)
+
+    async def forecast(self, panel: Panel, settings: ScoringSettings) -> list[Forecast]:
+        """It calls no model, needs no key and makes no folder, but refuses what the run itself would."""
+        questions = await self._questions(panel)
+        asked, stored = {}, {}
+        if has_store(self.out):
+            async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
+                replies = ReplyStore(store, run_id)
+                asked, stored = await replies.models(), await replies.infos()
+        plan = make_plan(
+            questions, self.models, asked, stored, samples=self.samples, fresh=self.fresh, moved=self.moved
+        )
+        return forecast_run(plan, stored)
+
+    async def _questions(self, panel: Panel) -> list[Question]:
+        checked = await self.inputs.checked(panel)
+        return select_questions(checked.questions, self.subjects, self.limit, self.subset)
 
     async def _ask_and_score(
         self, panel: Panel, settings: ScoringSettings, questions: Sequence[Question]

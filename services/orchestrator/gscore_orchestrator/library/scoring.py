@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gscore.blocking import wait_for
 from gscore.errors import InvalidInputError
@@ -20,7 +20,8 @@ from gscore_orchestrator.scores.marking import mark_answers
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.settings import ScoringSettings
 
-Work = Callable[[Panel, ScoringSettings], Coroutine[Any, Any, Result]]
+T = TypeVar("T")
+Work = Callable[[Panel, ScoringSettings], Coroutine[Any, Any, T]]
 
 
 def score(
@@ -75,7 +76,7 @@ async def score_checked(
     return await asyncio.to_thread(Result.of, replace(sheet, run=run))
 
 
-def perform(work: Work, scorer: LocalClient | None, settings: dict[str, Any]) -> Result:
+def perform(work: Work[T], scorer: LocalClient | None, settings: dict[str, Any]) -> T:
     """Blocks until the work is done, with the caller's scorer or one that lasts for this call."""
     if scorer is None:
         with LocalClient(**settings) as own:
@@ -85,5 +86,5 @@ def perform(work: Work, scorer: LocalClient | None, settings: dict[str, Any]) ->
     return wait_for(partial(_with_panel, work, scorer))
 
 
-async def _with_panel(work: Work, scorer: LocalClient) -> Result:
+async def _with_panel(work: Work[T], scorer: LocalClient) -> T:
     return await work(await scorer.panel(), scorer.settings)

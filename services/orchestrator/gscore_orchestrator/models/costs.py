@@ -7,6 +7,7 @@ from gscore_orchestrator.models.config import ModelConfig
 
 # Current tokenisers make about 3 tokens of 4 Chinese characters, and 1 of 4 Latin ones.
 _BYTES_PER_TOKEN = 4
+TOKENS_PER_CHINESE_CHARACTER = 3 / _BYTES_PER_TOKEN
 _CHAT_TEMPLATE_TOKENS = 10
 
 

@@ -45,6 +45,10 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def has_store(folder: Path) -> bool:
+    return (folder / STORE_FILE).exists() or (folder / LINK_FILE).exists()
+
+
 @asynccontextmanager
 async def open_folder_store(folder: Path, url: SecretStr | None) -> AsyncIterator[tuple[Store, str]]:
     """The store and the run's id. Refuses a change of store, which would pay for every answer again."""

@@ -64,8 +64,8 @@ class ModelRun:
             self.progress.update(done=len(self._plan.calls), failed=len(failed), problem=self._problem(why))
 
     def usage(self) -> dict[str, Any]:
-        asked = len(self._replies) - len(self._own.reused)
-        return usage_of(self._own.model, list(self._replies.values()), self._first_reply, asked)
+        new = [info for call, info in self._replies.items() if call not in self._own.reused]
+        return usage_of(self._own.model, list(self._replies.values()), self._first_reply, new)
 
     async def _go_on_as(self, model: ModelConfig) -> None:
         self._own = replace(self._own, model=model)

@@ -11,6 +11,7 @@ from gscore.limits import MAX_SAMPLES
 from gscore_orchestrator.files.prompts import prompt_for
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.outcomes import Prompt
+from gscore_orchestrator.models.presets import GENERIC
 from gscore_orchestrator.records import Question, Status
 from gscore_orchestrator.store.replies import AskedModel, ReplyInfo, question_label
 
@@ -164,9 +165,14 @@ def _check_samples(samples: int, models: Iterable[ModelConfig]) -> None:
 
 
 def _with_settled_temperature(model: ModelConfig, before: AskedModel) -> ModelConfig:
-    """A model that turned down greedy decoding goes on without it."""
-    relaxed = model.without_temperature()
-    return relaxed if relaxed and relaxed.generation == before.generation else model
+    """If the user has chosen no temperature, the model goes on with the one that it was first asked at.
+
+    It may have turned down greedy decoding, or have been asked before its provider had a preset.
+    """
+    if not (relaxed := model.without_temperature()):
+        return model
+    plain = model if model.provider else model.model_copy(update={"provider": GENERIC})
+    return next((each for each in (model, relaxed, plain) if each.generation == before.generation), model)
 
 
 def _changed_settings(model: ModelConfig, before: AskedModel) -> list[str]:

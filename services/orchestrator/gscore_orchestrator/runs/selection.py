@@ -9,6 +9,7 @@ from gscore_orchestrator.files.tables import group_name
 from gscore_orchestrator.models.config import ModelConfig, checked_models, read_models
 from gscore_orchestrator.problems import quoted
 from gscore_orchestrator.records import Question
+from gscore_orchestrator.runs.subset import subset_of
 
 _MOST_LISTED = 10
 _ENDPOINT = ("base_url", "provider", "api_key_env")
@@ -44,16 +45,20 @@ def select_models(
 
 
 def select_questions(
-    questions: Sequence[Question], subjects: Sequence[str], limit: int | None
+    questions: Sequence[Question], subjects: Sequence[str], limit: int | None, subset: int | None = None
 ) -> list[Question]:
-    if limit is not None and limit < 1:
-        raise InvalidInputError("limit must be at least 1")
+    for name, size in (("limit", limit), ("subset", subset)):
+        if size is not None and size < 1:
+            raise InvalidInputError(f"{name} must be at least 1")
+    if limit and subset:
+        raise InvalidInputError("give --limit for the first questions or --subset for a sample, not both")
     known = dict.fromkeys(question.subject for question in questions)
     wanted = [group_name(subject.strip()) for subject in subjects]
     for subject in wanted:
         if subject not in known:
             raise _unknown("no question has the subject", subject, list(known))
-    return [question for question in questions if not wanted or question.subject in wanted][:limit]
+    chosen = [question for question in questions if not wanted or question.subject in wanted]
+    return subset_of(chosen, subset) if subset else chosen[:limit]
 
 
 def _unknown(what: str, name: str, known: list[str]) -> InvalidInputError:
