@@ -9,6 +9,8 @@ from gscore_orchestrator.runs.run import RunOutcome, execute_run
 from gscore_orchestrator.scores.gscore import Gscore
 from gscore_orchestrator.scores.panel import Panel
 
+NO_SCORER = Panel([Gscore(metrics=None)])
+
 
 @dataclass
 class Ran:
@@ -48,7 +50,7 @@ async def run(store, questions, *models, scorer=None, run_id="run", **options):
         run_id,
         questions,
         models,
-        scorer or Panel([Gscore(metrics=None)]),
+        scorer or NO_SCORER,
         progress.append,
         lambda fixed, _: asked.extend(fixed),
         **options,

@@ -14,7 +14,7 @@ from gscore_orchestrator.models import asker, rate_limits, throttle
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.store.replies import ReplyStore
-from tests.orchestrator.runs.runs import model_at, number_in, run, terms
+from tests.orchestrator.runs.runs import NO_SCORER, model_at, number_in, run, terms
 from tests.support.fake_api import HANG, RESET, FakeApi, Stream, answer, answer_to, chunk, error, reply
 
 TOO_LONG = error(400, message="The input is longer than the context.")
@@ -51,7 +51,7 @@ async def test_a_filtered_question_counts_as_zero_and_is_not_asked_again(store, 
         assert ran.counts() == {"scored": 27, "refused": 3}
         assert ran.scores() == pytest.approx([float(number % 10 != 0) for number in range(30)], abs=1e-4)
         assert (ran.progress[-1].refused, len(api.requests)) == (3, 30)
-        assert ran.outcome.sheet.complete
+        assert not ran.outcome.problems
     assert REGISTRY.get_sample_value("gscore_model_calls_total", labels) == before + 3
 
 
@@ -166,7 +166,7 @@ async def test_a_hanging_model_holds_up_no_other(store, api):
             finished.set()
 
     models = [model_at(api, "slow"), model_at(api, "quick")]
-    running = asyncio.create_task(execute_run(store, "run", terms(30), models, None, watch))
+    running = asyncio.create_task(execute_run(store, "run", terms(30), models, NO_SCORER, watch))
     await asyncio.wait_for(finished.wait(), 60)
     running.cancel()
     await asyncio.gather(running, return_exceptions=True)

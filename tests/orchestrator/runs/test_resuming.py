@@ -10,11 +10,13 @@ import sqlalchemy as sa
 from gscore.errors import ConflictError, UnavailableError
 from gscore_orchestrator.files.prompts import prompt_for
 from gscore_orchestrator.models.config import ModelConfig
+from gscore_orchestrator.runs.plan import make_plan
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.scores import marking
 from gscore_orchestrator.store.database import open_store
-from gscore_orchestrator.store.replies import replies
+from gscore_orchestrator.store.replies import AskedModel, replies
 from tests.orchestrator.runs.runs import model_at, number_in, run, terms
+from tests.orchestrator.store.test_store import INFO
 from tests.support.fake_api import FakeApi, answer, error, reply
 
 
@@ -57,7 +59,7 @@ async def test_changed_references_rescore_with_no_new_call(store, api, scorer):
     assert len(api.requests) == 4
     assert max(first.scores()) < 0.5
     assert second.scores() == pytest.approx([1] * 4, abs=1e-4)
-    assert first.outcome.sheet.signature != second.outcome.sheet.signature
+    assert first.outcome.sheet.signatures != second.outcome.sheet.signatures
     assert [question.length for question in second.asked] == [1] * 4
 
 
@@ -193,6 +195,13 @@ async def test_replies_with_nothing_but_reasoning_fail_and_are_asked_again(store
     assert "reasoning parser" in ran.outcome.problems["m"]
     api.respond = answer
     assert (await run(store, terms(200), model_at(api))).counts() == {"no_reference": 200}
+
+
+def test_a_model_that_was_asked_before_it_had_a_preset_keeps_its_temperature():
+    model = ModelConfig(name="m", base_url="https://api.z.ai/api/paas/v4")
+    before = AskedModel(model.url, {"model": "m", "temperature": 0})
+    plan = make_plan(terms(1), [model], {"m": before}, {1: replace(INFO, model="m")})
+    assert plan.models[0].model.generation == before.generation != model.generation
 
 
 async def test_a_scorer_that_is_down_at_the_start_costs_no_call(store, api, scorer):

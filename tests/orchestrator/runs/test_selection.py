@@ -61,6 +61,6 @@ def test_a_subset_is_spread_evenly_and_is_the_same_whatever_the_order_of_the_row
         drawn[46]
     )
     # A release that drew otherwise would part users from their baselines.
-    assert [(each.subject, each.id) for each in drawn[3]] == PINNED
+    assert [(each.subject, each.id) for each in drawn[3]] == [("科5", "15"), ("科6", "19"), ("科10", "16")]
     with pytest.raises(InvalidInputError, match="not both"):
         select_questions(questions, [], 5, 5)

@@ -23,7 +23,7 @@ def print_forecasts(forecasts: Sequence[Forecast]) -> None:
     say("This was a dry run: nothing was asked. Tokens and costs are estimates.")
     if guessed := [each.model for each in forecasts if each.calls and not each.is_measured]:
         say(
-            f"The tokens out of {', '.join(guessed)} leave out reasoning, which can be many times the answer. "
+            f"The tokens out of {', '.join(guessed)} leave out reasoning, which can be most of them. "
             "After a small run into the same folder, such as --subset 20, they go by its replies."
         )
     if any(each.cost is None for each in forecasts):
