@@ -100,7 +100,7 @@ def scale_to_three(release):
 
 def kill_one_during_a_call(release):
     victim = release.pods("embedding")[0]
-    # Frozen first, for long enough that round robin leaves every caller waiting on it.
+    # Frozen first, for long enough that calls with texts in its cache are left waiting on it.
     victim.signal(signal.SIGSTOP)
     time.sleep(4)
     victim.signal(signal.SIGKILL)

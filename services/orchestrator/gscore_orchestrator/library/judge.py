@@ -9,12 +9,8 @@ from pydantic import SecretStr
 
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.models.config import ModelConfig, checked_models, read_judge
-from gscore_orchestrator.models.transport import proxy_for
-from gscore_orchestrator.scores.correctness import Correctness
-from gscore_orchestrator.scores.judge.calls import JudgeCalls
+from gscore_orchestrator.scores.scorer import Scorer
 from gscore_orchestrator.settings import ScoringSettings
-from gscore_orchestrator.store.database import open_store
-from gscore_orchestrator.store.judgements import JudgementStore
 from gscore_orchestrator.store.settings import StoreSettings
 
 # Those whose every chat model is documented to take it. The prompts ask for JSON in any case.
@@ -46,8 +42,15 @@ def judge_model(settings: ScoringSettings) -> ModelConfig | None:
 @asynccontextmanager
 async def open_judge(
     model: ModelConfig, settings: ScoringSettings, location: Path | SecretStr | None = None
-) -> AsyncIterator[Correctness]:
+) -> AsyncIterator[Scorer]:
     """By default its replies are kept with the cache, so that every result shares them and its key points."""
+    # Imported here, so that scoring without a judge starts without an HTTP client and a database.
+    from gscore_orchestrator.models.transport import proxy_for
+    from gscore_orchestrator.scores.correctness import Correctness
+    from gscore_orchestrator.scores.judge.calls import JudgeCalls
+    from gscore_orchestrator.store.database import open_store
+    from gscore_orchestrator.store.judgements import JudgementStore
+
     model.api_key()
     proxy_for(model.url)
     location = location or StoreSettings.load().store_url
