@@ -130,3 +130,25 @@ def certificate(folder):
     names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
     subprocess.run([*command.split(), *names, "-out", cert, "-keyout", key], check=True, capture_output=True)
     return cert, key
+
+
+def sums(size, subjects="甲乙丙"):
+    """Arithmetic questions, which need no embedding."""
+    return [
+        {
+            "subject": subjects[n % len(subjects)],
+            "type": "arithmetic",
+            "id": n,
+            "question": f"{n}+100=",
+            "reference": str(n + 100),
+        }
+        for n in range(size)
+    ]
+
+
+def solved(questions, wrong=(), **fields):
+    """Right answers, but for the ids in `wrong`."""
+    return [
+        {"id": each["id"], "answer": str(int(each["reference"]) + 5000 * (each["id"] in wrong))} | fields
+        for each in questions
+    ]

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import secrets
-from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +21,8 @@ from gscore.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 R = TypeVar("R")
 Upload = TypeVar("Upload", pb.RegisterQuestionSetRequest, pb.SubmitRequest)
+Columns = Mapping[str, str | Sequence[str]] | Iterable[str]
+"""Each field's source, or FIELD=SOURCE texts."""
 
 _PIECE_BYTES = 2**20
 
@@ -29,12 +31,23 @@ class EvaluationClient(Connection):
     """Async. A submission or run gets a retry key if it is given none, so a retry never doubles it."""
 
     async def register(
-        self, name: str, file: str | Path, *, hidden: bool = True, skip_unusable_references: bool = False
+        self,
+        name: str,
+        file: str | Path,
+        *,
+        hidden: bool = True,
+        skip_unusable_references: bool = False,
+        columns: Columns = (),
+        type: str = "",  # noqa: A002 - as in gscore.score
+        lang: str = "",
     ) -> pb.QuestionSet:
         first = pb.RegisterQuestionSetRequest(
             name=name,
             open=not hidden,
             skip_unusable_references=skip_unusable_references,
+            columns=_mappings(columns),
+            type=type,
+            lang=lang,
             file=_header(Path(file)),
         )
         reply = await self._retrying(
@@ -68,10 +81,17 @@ class EvaluationClient(Connection):
         model: str = "",
         publish: bool = False,
         retry_key: str = "",
+        columns: Columns = (),
+        type: str = "",  # noqa: A002 - as in gscore.score
+        lang: str = "",
     ) -> pb.Evaluation:
+        """`columns` and `type` are as for `gscore.score`. `lang` is that of the reasons for a refusal."""
         first = pb.SubmitRequest(
             question_set=question_set,
             model=model,
+            columns=_mappings(columns),
+            type=type,
+            lang=lang,
             publish=publish,
             retry_key=retry_key or secrets.token_hex(),
             file=_header(Path(file)),
@@ -139,15 +159,31 @@ class EvaluationClient(Connection):
         request = pb.DownloadResultRequest(id=evaluation_id, name=name)
         await self._download(lambda: self._stub.DownloadResult(request, **self._call_options), into)
 
-    async def leaderboard(self, question_set: str, signature: str = "") -> pb.GetLeaderboardResponse:
-        request = pb.GetLeaderboardRequest(question_set=question_set, signature=signature)
+    async def leaderboard(
+        self, question_set: str, signature: str = "", *, score: str = "", offset: int = 0, limit: int = 0
+    ) -> pb.GetLeaderboardResponse:
+        request = pb.GetLeaderboardRequest(
+            question_set=question_set, signature=signature, score=score, offset=offset, limit=limit
+        )
         return await self._call(self._stub.GetLeaderboard, request)
 
     async def history(
-        self, question_set: str, model: str, submitter: str = "", signature: str = ""
+        self,
+        question_set: str,
+        model: str,
+        submitter: str = "",
+        signature: str = "",
+        *,
+        offset: int = 0,
+        limit: int = 0,
     ) -> pb.GetHistoryResponse:
         request = pb.GetHistoryRequest(
-            question_set=question_set, model=model, submitter=submitter, signature=signature
+            question_set=question_set,
+            model=model,
+            submitter=submitter,
+            signature=signature,
+            offset=offset,
+            limit=limit,
         )
         return await self._call(self._stub.GetHistory, request)
 
@@ -176,6 +212,16 @@ class EvaluationClient(Connection):
                     file.write(piece.data)
 
         await self._retrying(attempt)
+
+
+def _mappings(columns: Columns) -> list[str]:
+    if not isinstance(columns, Mapping):
+        return [columns] if isinstance(columns, str) else list(columns)
+    return [
+        f"{name}={each}"
+        for name, given in columns.items()
+        for each in ([given] if isinstance(given, str) else given)
+    ]
 
 
 def _header(path: Path) -> pb.FilePiece:

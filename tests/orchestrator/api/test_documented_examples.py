@@ -64,8 +64,10 @@ def test_python(run_examples):
 
 
 def test_evaluations(run_examples):
-    commands, upload, client, nightly = run_examples("evaluations.md", "")
+    commands, upload, client, nightly, rescored = run_examples("evaluations.md", "")
     assert "local › demo-careful" in commands
     assert json.loads(upload)["evaluation"]["models"] == ["demo-hasty"]
     assert client.startswith("done 0.")
     assert "30 scored" in nightly
+    assert "Verdict" in nightly
+    assert rescored == ""

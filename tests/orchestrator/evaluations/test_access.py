@@ -41,6 +41,7 @@ ROUTES = [
     ("GET /openapi.json", PUBLIC),
     ("GET /docs", PUBLIC),
     ("GET /style.css", PUBLIC),
+    ("GET /local-time.js", PUBLIC),
     ("GET /sign-in", PUBLIC),
     ("POST /sign-in", (401, 401, 401)),
     ("POST /sign-out", (303, 303, 303)),

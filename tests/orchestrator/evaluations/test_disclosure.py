@@ -12,17 +12,20 @@ HIDDEN = StoredSet(name="s", hidden=True, fingerprint="", file_name="", question
 @given(st.lists(st.lists(st.integers(0, 3), min_size=1, max_size=4), min_size=1, max_size=4))
 def test_no_shown_mean_less_the_shown_means_within_it_is_one_question(sizes):
     def group(questions, **names):
-        return pb.GroupScore(questions=questions, gscore=0.5 if questions else None, **names)
+        return pb.GroupScore(questions=questions, mean=0.5 if questions else None, **names)
 
-    stored = pb.ModelScores(
+    stored = pb.NamedScore(
         overall=group(sum(map(sum, sizes))),
         categories=[group(sum(subjects), name=str(n)) for n, subjects in enumerate(sizes)],
         subjects=[group(size, category=str(n)) for n, subjects in enumerate(sizes) for size in subjects],
     )
-    seen = View(Caller("alice", admin=False), HIDDEN).scores(stored.SerializeToString())
+    seen = View(Caller("alice", admin=False), HIDDEN).scores(
+        pb.ModelScores(scores={"gscore": stored}).SerializeToString()
+    )
+    seen = seen.scores["gscore"]
 
     def shown(groups):
-        return sum(each.questions for each in groups if each.HasField("gscore"))
+        return sum(each.questions for each in groups if each.HasField("mean"))
 
     assert all(shown([each]) != 1 for each in (*seen.categories, *seen.subjects))
     explained = 0

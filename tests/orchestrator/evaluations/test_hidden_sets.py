@@ -39,7 +39,11 @@ def scores_for(orchestrator, questions, real, padding):
 
 def shown(scores):
     groups = [scores["overall"], *scores["categories"], *scores["subjects"]]
-    return [each["name"] for each in groups if each.keys() & {"gscore", "low", "high", "attempts"}]
+    names = [each["name"] for each in groups if each.keys() & {"gscore", "low", "high", "attempts"}]
+    for own in scores["scores"].values():
+        groups = [own["overall"], *own["categories"], *own["subjects"]]
+        assert [each["name"] for each in groups if each.keys() & {"mean", "low", "high", "attempts"}] == names
+    return names
 
 
 @pytest.mark.parametrize("questions", [TERMS, SUMS], ids=["text", "maths"])
@@ -82,3 +86,10 @@ def test_no_caller_and_no_other_set_shares_a_sets_cache(metric_services):
     scopes = [EmbeddingServiceSimilarityRequest.FromString(each).cache_scope for each in gate.relayed]
     assert scopes[0] == scopes[1]
     assert len({"", *scopes[1:]}) == 5
+
+
+def test_many_samples_of_one_question_are_one_attempt(orchestrator):
+    probe = [{"id": n, "sample": 0, "answer": "0"} for n in range(1, 12)]
+    probe += [{"id": 0, "sample": sample, "answer": str(100 + sample)} for sample in range(4)]
+    (seen,) = orchestrator.finished(orchestrator.submit(orchestrator.register(SUMS), probe), ALICE)["scores"]
+    assert (shown(seen), seen["withheld"]) == ([], "all")

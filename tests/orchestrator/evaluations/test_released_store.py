@@ -127,3 +127,43 @@ def test_it_moves_to_postgresql_and_goes_on_there(metric_services, postgres, tmp
         assert server.finished(again["id"])["outcome"] == "incomplete"
         server.json("DELETE", f"/v1/evaluations/{THEN['run']['id']}", ADMIN)
         assert server.http("GET", f"/v1/evaluations/{again['id']}", ADMIN).status_code == 404
+
+
+def test_its_results_are_paired_and_its_waiting_submission_is_scored(metric_services, tmp_path):
+    first = THEN["published"]["id"]
+    with closing(sqlite3.connect(restore(tmp_path))) as database, database:
+        # As that release leaves a submission that it has accepted and not begun.
+        waiting = (THEN["private"]["id"],)
+        database.execute(
+            "UPDATE evaluations SET state = 'queued', finished_at = NULL, performer = NULL WHERE id = ?",
+            waiting,
+        )
+        database.execute("DELETE FROM model_scores WHERE evaluation_id = ?", waiting)
+        database.execute("DELETE FROM file_pieces WHERE folder = ? || '/result'", waiting)
+        # And a second night, which repeats the first.
+        for table, key in (
+            ("evaluations", "id"),
+            ("model_scores", "evaluation_id"),
+            ("file_pieces", "folder"),
+        ):
+            database.execute(f"CREATE TEMP TABLE copied AS SELECT * FROM {table} WHERE {key} LIKE '{first}%'")
+            database.execute(f"UPDATE copied SET {key} = replace({key}, '{first}', 'second')")
+            if table == "evaluations":
+                database.execute("UPDATE copied SET retry_key = NULL, created_at = created_at + 1")
+            database.executescript(f"INSERT INTO {table} SELECT * FROM copied; DROP TABLE copied")
+    with running_orchestrator(metric_services, GSCORE_DATA_DIR=tmp_path) as server:
+        (scores,) = server.finished(waiting[0])["scores"]
+        assert (scores["overall"]["gscore"], scores["empty"]) == (0.25, 6)
+        night = {"model": "tagged", "submitter": "alice"}
+        _, second = server.json("GET", "/v1/sets/sums/history", params=night)["standings"]
+        assert (second["change"]["verdict"], second["change"]["changes"]) == (
+            "no_clear_change",
+            {"gscore": 0},
+        )
+
+        references = [20, 22, 24, 26, 34, 35, 36, 37]
+        same = [
+            {"id": n, "answer": f"<|begin_of_box|>{value}<|end_of_box|>" if n % 2 else str(value)}
+            for n, value in enumerate(references)
+        ]
+        assert server.submit("sums", same, model="tagged", publish="true", retry_key="first") == first

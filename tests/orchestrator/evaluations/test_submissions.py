@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 
@@ -10,7 +11,17 @@ from gscore import channels
 from gscore.v1 import evaluation_pb2 as pb
 from gscore.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from tests.support.gate import eventually
-from tests.support.orchestrator import ADMIN, ALICE, BOB, QUOTA, answers_to, json_lines, small_set
+from tests.support.orchestrator import (
+    ADMIN,
+    ALICE,
+    BOB,
+    QUOTA,
+    answers_to,
+    json_lines,
+    small_set,
+    solved,
+    sums,
+)
 
 QUESTIONS = small_set()
 ANSWERS = answers_to(QUESTIONS)
@@ -275,3 +286,40 @@ def test_deleting_an_evaluation_removes_it_and_gives_back_no_quota(orchestrator)
     assert orchestrator.json("GET", f"/v1/sets/{name}/leaderboard")["standings"][0]["evaluation_id"] == kept
     assert (quota()["left"], "grows_at" in quota(), quota(BOB)["left"]) == (QUOTA - 2, True, QUOTA)
     assert orchestrator.submit(name, PERFECT, retry_key="k") != doomed
+
+
+def test_samples_are_kept_and_on_a_hidden_set_each_costs_a_submission(orchestrator):
+    questions = sums(6)
+    twice = [*solved(questions, sample=0), *solved(questions, range(6), sample=1)]
+    many = [row for sample in range(QUOTA + 1) for row in solved(questions, sample=sample)]
+    hidden, is_open = orchestrator.register(questions), orchestrator.register(questions, open="true")
+    (scores,) = orchestrator.finished(orchestrator.submit(hidden, twice))["scores"]
+    assert (scores["counts"]["scored"], scores["overall"]["questions"], scores["overall"]["gscore"]) == (
+        12,
+        6,
+        0.5,
+    )
+    assert [orchestrator.try_submit(hidden, twice).status_code for _ in range(2)] == [200, 429]
+    assert orchestrator.try_submit(hidden, many, BOB).status_code == 429
+    assert orchestrator.submit(is_open, many, BOB)
+
+
+def test_uploads_take_column_options_and_files_without_ids(orchestrator, tmp_path):
+    rows = [{"q": each["question"], "gt": {"value": each["reference"]}} for each in sums(4)]
+    name = orchestrator.register(
+        gzip.compress(json.dumps(rows).encode()),
+        file_name="q.json.gz",
+        type="arithmetic",
+        columns=["question=q", "reference=gt.value"],
+    )
+    file = tmp_path / "sheet.jsonl"
+    file.write_bytes(
+        json_lines({"q": each["q"], "甲": each["gt"]["value"], "乙": "7"} for each in reversed(rows))
+    )
+    options = [word for each in ("question=q", "answer=甲", "answer=乙") for word in ("--column", each)]
+    done = orchestrator.cli("eval", "submit", name, file, *options)
+    assert done.returncode == 0, done.stderr
+    scores = orchestrator.finished(done.stdout.strip())["scores"]
+    assert {each["model"]: each["overall"]["gscore"] for each in scores} == {"甲": 1, "乙": 0}
+    refused = orchestrator.cli("eval", "submit", name, file, "--column", "answer=丙", "--lang", "zh")
+    assert (refused.returncode, "找不到" in refused.stderr) == (2, True), refused.stderr

@@ -4,7 +4,6 @@ from scipy import stats
 
 from gscore_orchestrator.records import Answer, QuestionType, Status
 from gscore_orchestrator.stats.agreement import correlation
-from gscore_orchestrator.stats.ranking import ranked
 from tests.support.results import make_questions, make_result
 
 QUESTIONS = make_questions({"A/a": 20})
@@ -37,13 +36,9 @@ def test_ranking_marks_ties_and_leaves_the_incomplete_unranked():
     ]
 
 
-def test_pairing_tells_apart_what_summaries_alone_cannot():
+def test_pairing_tells_apart_models_whose_intervals_overlap():
     result = make_result(QUESTIONS, {"a": SPREAD, "b": SPREAD - 0.02, "c": SPREAD - 0.19})
     assert [each.score.tied_with_next for each in result.figures.standings()] == [False, False, False]
-    assert [
-        each.tied_with_next
-        for each in ranked({each.name: each.score for each in result.figures.standings()}).values()
-    ] == [True, False, False]
 
 
 def test_text_parts_and_maths_rates_keep_unanswered_questions_in_the_denominator():

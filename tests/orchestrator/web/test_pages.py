@@ -51,7 +51,7 @@ def test_an_official_csv_goes_from_the_form_to_the_leaderboard(orchestrator, tmp
         page.get_by_role("button", name="Publish on the leaderboard").click()
         page.get_by_role("link", name=name).click()
         expect(page.locator("#leaderboard td.score")).to_have_text(score)
-        expect(page.locator("#categories h3")).to_contain_text(MARKUP)
+        expect(page.locator("#categories h3").first).to_contain_text(MARKUP)
         page.get_by_role("link", name=f"alice › {MARKUP}").click()
         expect(page.locator("#history circle")).to_have_count(1)
 

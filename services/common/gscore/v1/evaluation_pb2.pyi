@@ -180,7 +180,7 @@ Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
 
 @_typing.final
 class GroupScore(_message.Message):
-    """A mean Gscore in 0..1, with its 95% interval. They are absent without references, and where they would
+    """A mean score in 0..1, with its 95% interval. They are absent without references, and where they would
     give away the score of one question of a hidden set.
     """
 
@@ -193,6 +193,7 @@ class GroupScore(_message.Message):
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
     ATTEMPTS_FIELD_NUMBER: _builtins.int
+    MEAN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Of the category or subject; empty for the overall score."""
     category: _builtins.str
@@ -200,10 +201,12 @@ class GroupScore(_message.Message):
     questions: _builtins.int
     """Those that have a reference."""
     gscore: _builtins.float
+    """The same as `mean`, in ModelScores' own groups."""
     low: _builtins.float
     high: _builtins.float
     attempts: _builtins.int
     """For admins, of a submission: how many of `questions` have an answer that is neither blank nor filler."""
+    mean: _builtins.float
     def __init__(
         self,
         *,
@@ -214,10 +217,11 @@ class GroupScore(_message.Message):
         low: _builtins.float | None = ...,
         high: _builtins.float | None = ...,
         attempts: _builtins.int | None = ...,
+        mean: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "attempts", b"attempts", "gscore", b"gscore", "high", b"high", "low", b"low"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "_mean", b"_mean", "attempts", b"attempts", "gscore", b"gscore", "high", b"high", "low", b"low", "mean", b"mean"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "attempts", b"attempts", "category", b"category", "gscore", b"gscore", "high", b"high", "low", b"low", "name", b"name", "questions", b"questions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attempts", b"_attempts", "_gscore", b"_gscore", "_high", b"_high", "_low", b"_low", "_mean", b"_mean", "attempts", b"attempts", "category", b"category", "gscore", b"gscore", "high", b"high", "low", b"low", "mean", b"mean", "name", b"name", "questions", b"questions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__attempts: _TypeAlias = _typing.Literal["attempts"]  # noqa: Y015
     _WhichOneofArgType__attempts: _TypeAlias = _typing.Literal["_attempts", b"_attempts"]  # noqa: Y015
@@ -227,6 +231,8 @@ class GroupScore(_message.Message):
     _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
     _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
     _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    _WhichOneofReturnType__mean: _TypeAlias = _typing.Literal["mean"]  # noqa: Y015
+    _WhichOneofArgType__mean: _TypeAlias = _typing.Literal["_mean", b"_mean"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__attempts) -> _WhichOneofReturnType__attempts | None: ...
     @_typing.overload
@@ -235,8 +241,58 @@ class GroupScore(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean) -> _WhichOneofReturnType__mean | None: ...
 
 Global___GroupScore: _TypeAlias = GroupScore  # noqa: Y015
+
+@_typing.final
+class NamedScore(_message.Message):
+    """One model's figures for one score."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    COMPLETE_FIELD_NUMBER: _builtins.int
+    NOT_MARKED_FIELD_NUMBER: _builtins.int
+    OVERALL_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
+    SUBJECTS_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    TIED_WITH_NEXT_FIELD_NUMBER: _builtins.int
+    signature: _builtins.str
+    complete: _builtins.bool
+    """False if any answer is missing, failed or not marked."""
+    not_marked: _builtins.int
+    """Answers that should have this score and do not. They are outside the means."""
+    rank: _builtins.int
+    """Among the models of one evaluation, as in Standing. Not set on a leaderboard or in a history."""
+    tied_with_next: _builtins.bool
+    @_builtins.property
+    def overall(self) -> Global___GroupScore: ...
+    @_builtins.property
+    def categories(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupScore]: ...
+    @_builtins.property
+    def subjects(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupScore]: ...
+    def __init__(
+        self,
+        *,
+        signature: _builtins.str = ...,
+        complete: _builtins.bool = ...,
+        not_marked: _builtins.int = ...,
+        overall: Global___GroupScore | None = ...,
+        categories: _abc.Iterable[Global___GroupScore] | None = ...,
+        subjects: _abc.Iterable[Global___GroupScore] | None = ...,
+        rank: _builtins.int = ...,
+        tied_with_next: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["overall", b"overall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "complete", b"complete", "not_marked", b"not_marked", "overall", b"overall", "rank", b"rank", "signature", b"signature", "subjects", b"subjects", "tied_with_next", b"tied_with_next"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NamedScore: _TypeAlias = NamedScore  # noqa: Y015
 
 @_typing.final
 class ModelScores(_message.Message):
@@ -264,6 +320,27 @@ class ModelScores(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ScoresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___NamedScore: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___NamedScore | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MODEL_FIELD_NUMBER: _builtins.int
     COMPLETE_FIELD_NUMBER: _builtins.int
     COUNTS_FIELD_NUMBER: _builtins.int
@@ -272,6 +349,7 @@ class ModelScores(_message.Message):
     SUBJECTS_FIELD_NUMBER: _builtins.int
     EMPTY_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     complete: _builtins.bool
     """False if any answer is missing or failed; the result is then unranked."""
@@ -284,11 +362,17 @@ class ModelScores(_message.Message):
         """Questions by status."""
 
     @_builtins.property
-    def overall(self) -> Global___GroupScore: ...
+    def overall(self) -> Global___GroupScore:
+        """These three are Gscore's."""
+
     @_builtins.property
     def categories(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupScore]: ...
     @_builtins.property
     def subjects(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupScore]: ...
+    @_builtins.property
+    def scores(self) -> _containers.MessageMap[_builtins.str, Global___NamedScore]:
+        """"gscore", "coverage" and, if the server has a judge model, "correctness"."""
+
     def __init__(
         self,
         *,
@@ -300,10 +384,11 @@ class ModelScores(_message.Message):
         subjects: _abc.Iterable[Global___GroupScore] | None = ...,
         empty: _builtins.int = ...,
         withheld: _builtins.str = ...,
+        scores: _abc.Mapping[_builtins.str, Global___NamedScore] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["overall", b"overall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "complete", b"complete", "counts", b"counts", "empty", b"empty", "model", b"model", "overall", b"overall", "subjects", b"subjects", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "complete", b"complete", "counts", b"counts", "empty", b"empty", "model", b"model", "overall", b"overall", "scores", b"scores", "subjects", b"subjects", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -311,7 +396,7 @@ Global___ModelScores: _TypeAlias = ModelScores  # noqa: Y015
 
 @_typing.final
 class Standing(_message.Message):
-    """A published result."""
+    """A model's result on a leaderboard or in its history."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -321,19 +406,32 @@ class Standing(_message.Message):
     CREATED_AT_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     TIED_WITH_NEXT_FIELD_NUMBER: _builtins.int
+    PUBLISHED_FIELD_NUMBER: _builtins.int
+    FAILED_SINCE_FIELD_NUMBER: _builtins.int
+    LAST_FAILED_AT_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1, on a leaderboard, for a complete result; otherwise 0."""
     submitter: _builtins.str
     """Who uploaded the answers and named the model. Empty if the server asked the model itself."""
     evaluation_id: _builtins.str
     tied_with_next: _builtins.bool
-    """Whether its interval leaves it level with the next on the leaderboard."""
+    """Whether the paired test cannot tell it from the next on the leaderboard, at the 5% level."""
+    published: _builtins.bool
+    failed_since: _builtins.int
+    """On a leaderboard: the model's later evaluations that failed or are incomplete, and the last one's time."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp:
         """When the evaluation was accepted."""
 
     @_builtins.property
     def scores(self) -> Global___ModelScores: ...
+    @_builtins.property
+    def last_failed_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def change(self) -> Global___HistoryChange:
+        """In a history, for a complete result that has one before it."""
+
     def __init__(
         self,
         *,
@@ -343,18 +441,116 @@ class Standing(_message.Message):
         created_at: _timestamp_pb2.Timestamp | None = ...,
         scores: Global___ModelScores | None = ...,
         tied_with_next: _builtins.bool = ...,
+        published: _builtins.bool = ...,
+        failed_since: _builtins.int = ...,
+        last_failed_at: _timestamp_pb2.Timestamp | None = ...,
+        change: Global___HistoryChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "scores", b"scores"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "created_at", b"created_at", "last_failed_at", b"last_failed_at", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "evaluation_id", b"evaluation_id", "rank", b"rank", "scores", b"scores", "submitter", b"submitter", "tied_with_next", b"tied_with_next"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "created_at", b"created_at", "evaluation_id", b"evaluation_id", "failed_since", b"failed_since", "last_failed_at", b"last_failed_at", "published", b"published", "rank", b"rank", "scores", b"scores", "submitter", b"submitter", "tied_with_next", b"tied_with_next"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 
 @_typing.final
+class HistoryChange(_message.Message):
+    """What the gate of `gscore compare` makes of a result and the complete one before it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ChangesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    BASE_EVALUATION_ID_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_FIELD_NUMBER: _builtins.int
+    OVERALL_FIELD_NUMBER: _builtins.int
+    WORSE_CATEGORIES_FIELD_NUMBER: _builtins.int
+    MOVED_SUBJECTS_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    base_evaluation_id: _builtins.str
+    verdict: _builtins.str
+    """"worse", "better" or "no_clear_change"."""
+    decided_by: _builtins.str
+    """The score that decided. `overall`, `worse_categories` and `moved_subjects` are in that score."""
+    @_builtins.property
+    def overall(self) -> Global___GroupChange: ...
+    @_builtins.property
+    def worse_categories(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupChange]: ...
+    @_builtins.property
+    def moved_subjects(self) -> _containers.RepeatedCompositeFieldContainer[Global___GroupChange]:
+        """Those that moved beyond chance, greatest fall first."""
+
+    @_builtins.property
+    def changes(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The overall change in each score that both results have under one signature."""
+
+    def __init__(
+        self,
+        *,
+        base_evaluation_id: _builtins.str = ...,
+        verdict: _builtins.str = ...,
+        decided_by: _builtins.str = ...,
+        overall: Global___GroupChange | None = ...,
+        worse_categories: _abc.Iterable[Global___GroupChange] | None = ...,
+        moved_subjects: _abc.Iterable[Global___GroupChange] | None = ...,
+        changes: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["overall", b"overall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_evaluation_id", b"base_evaluation_id", "changes", b"changes", "decided_by", b"decided_by", "moved_subjects", b"moved_subjects", "overall", b"overall", "verdict", b"verdict", "worse_categories", b"worse_categories"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HistoryChange: _TypeAlias = HistoryChange  # noqa: Y015
+
+@_typing.final
+class GroupChange(_message.Message):
+    """How a mean moved. It is the difference of two means that the caller is shown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Of the category or subject; empty for the overall score."""
+    change: _builtins.float
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        change: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroupChange: _TypeAlias = GroupChange  # noqa: Y015
+
+@_typing.final
 class FilePiece(_message.Message):
-    """A piece of a CSV, TSV, XLSX or JSON Lines file. The first piece gives the name and the size."""
+    """A piece of a file in any format that `gscore score` reads. The first piece gives the name and the size."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -391,14 +587,23 @@ class RegisterQuestionSetRequest(_message.Message):
     OPEN_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
     SKIP_UNUSABLE_REFERENCES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    LANG_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Up to 64 letters, digits, dots, hyphens and underscores."""
     open: _builtins.bool
     """Lets every caller see the references, and their own per-question scores."""
     skip_unusable_references: _builtins.bool
     """Leaves a maths question unscored if its reference has no final answer, in place of refusing the file."""
+    type: _builtins.str
+    lang: _builtins.str
     @_builtins.property
     def file(self) -> Global___FilePiece: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in SubmitRequest."""
+
     def __init__(
         self,
         *,
@@ -406,10 +611,13 @@ class RegisterQuestionSetRequest(_message.Message):
         open: _builtins.bool = ...,
         file: Global___FilePiece | None = ...,
         skip_unusable_references: _builtins.bool = ...,
+        columns: _abc.Iterable[_builtins.str] | None = ...,
+        type: _builtins.str = ...,
+        lang: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "name", b"name", "open", b"open", "skip_unusable_references", b"skip_unusable_references"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "file", b"file", "lang", b"lang", "name", b"name", "open", b"open", "skip_unusable_references", b"skip_unusable_references", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -575,14 +783,25 @@ class SubmitRequest(_message.Message):
     PUBLISH_FIELD_NUMBER: _builtins.int
     RETRY_KEY_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    LANG_FIELD_NUMBER: _builtins.int
     question_set: _builtins.str
     model: _builtins.str
     """Names the file's one model, or picks one of its several. By default, all are scored as the file names them."""
     publish: _builtins.bool
     retry_key: _builtins.str
     """A request that repeats the caller's key for this set gets the first one's evaluation."""
+    type: _builtins.str
+    """As --type."""
+    lang: _builtins.str
+    """"en" (the default) or "zh": the language of the reasons for refusing the file."""
     @_builtins.property
     def file(self) -> Global___FilePiece: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is FIELD=SOURCE, as for --column."""
+
     def __init__(
         self,
         *,
@@ -591,10 +810,13 @@ class SubmitRequest(_message.Message):
         publish: _builtins.bool = ...,
         retry_key: _builtins.str = ...,
         file: Global___FilePiece | None = ...,
+        columns: _abc.Iterable[_builtins.str] | None = ...,
+        type: _builtins.str = ...,
+        lang: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "model", b"model", "publish", b"publish", "question_set", b"question_set", "retry_key", b"retry_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "file", b"file", "lang", b"lang", "model", b"model", "publish", b"publish", "question_set", b"question_set", "retry_key", b"retry_key", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1038,18 +1260,29 @@ class GetLeaderboardRequest(_message.Message):
 
     QUESTION_SET_FIELD_NUMBER: _builtins.int
     SIGNATURE_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
     question_set: _builtins.str
     signature: _builtins.str
     """By default, that of the newest published result."""
+    score: _builtins.str
+    """The score to rank by; by default, "gscore"."""
+    offset: _builtins.int
+    """How many standings to skip, and the most to send. A limit of 0 sends all."""
+    limit: _builtins.int
     def __init__(
         self,
         *,
         question_set: _builtins.str = ...,
         signature: _builtins.str = ...,
+        score: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_set", b"question_set", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "question_set", b"question_set", "score", b"score", "signature", b"signature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1065,7 +1298,14 @@ class GetLeaderboardResponse(_message.Message):
     SIGNATURE_FIELD_NUMBER: _builtins.int
     SIGNATURES_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
+    score: _builtins.str
+    """The score that ranks them, and all that could."""
+    total: _builtins.int
+    """How many standings the whole leaderboard has."""
     @_builtins.property
     def question_set(self) -> Global___QuestionSet: ...
     @_builtins.property
@@ -1074,6 +1314,8 @@ class GetLeaderboardResponse(_message.Message):
 
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]: ...
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -1081,10 +1323,13 @@ class GetLeaderboardResponse(_message.Message):
         signature: _builtins.str = ...,
         signatures: _abc.Iterable[_builtins.str] | None = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
+        score: _builtins.str = ...,
+        scores: _abc.Iterable[_builtins.str] | None = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question_set", b"question_set"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_set", b"question_set", "signature", b"signature", "signatures", b"signatures", "standings", b"standings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_set", b"question_set", "score", b"score", "scores", b"scores", "signature", b"signature", "signatures", b"signatures", "standings", b"standings", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1100,12 +1345,17 @@ class GetHistoryRequest(_message.Message):
     SIGNATURE_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     SUBMITTER_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
     question_set: _builtins.str
     signature: _builtins.str
-    """As in GetLeaderboardRequest."""
+    """By default, that of the model's newest result."""
     model: _builtins.str
     submitter: _builtins.str
     """As in Standing."""
+    offset: _builtins.int
+    """How many of the newest results to skip, and the most to send: by default and at most, 500."""
+    limit: _builtins.int
     def __init__(
         self,
         *,
@@ -1113,10 +1363,12 @@ class GetHistoryRequest(_message.Message):
         signature: _builtins.str = ...,
         model: _builtins.str = ...,
         submitter: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "question_set", b"question_set", "signature", b"signature", "submitter", b"submitter"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "model", b"model", "offset", b"offset", "question_set", b"question_set", "signature", b"signature", "submitter", b"submitter"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1124,24 +1376,36 @@ Global___GetHistoryRequest: _TypeAlias = GetHistoryRequest  # noqa: Y015
 
 @_typing.final
 class GetHistoryResponse(_message.Message):
-    """The latest 500 results under one signature, oldest first and without their subjects."""
+    """The results under one signature that the caller may see, published or not: oldest first, and without their
+    subjects. The newest 30 of them come with their change.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SIGNATURE_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
+    SIGNATURES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
     signature: _builtins.str
+    total: _builtins.int
+    """How many results the whole history has."""
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]: ...
+    @_builtins.property
+    def signatures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every signature under which the model has such a result, newest first."""
+
     def __init__(
         self,
         *,
         signature: _builtins.str = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
+        signatures: _abc.Iterable[_builtins.str] | None = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["signature", b"signature", "standings", b"standings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["signature", b"signature", "signatures", b"signatures", "standings", b"standings", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

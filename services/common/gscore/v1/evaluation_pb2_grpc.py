@@ -229,7 +229,7 @@ class EvaluationServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHistory(self, request, context):
-        """Gives one model's published results over time.
+        """Gives one model's results over time, each set against the one before as `gscore compare` would.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -66,7 +66,7 @@ class EvaluationServiceStub:
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.GetLeaderboardRequest, _evaluation_pb2.GetLeaderboardResponse]
     """Ranks the latest published result of each model and submitter."""
     GetHistory: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.GetHistoryRequest, _evaluation_pb2.GetHistoryResponse]
-    """Gives one model's published results over time."""
+    """Gives one model's results over time, each set against the one before as `gscore compare` would."""
 
 @_typing.type_check_only
 class EvaluationServiceAsyncStub(EvaluationServiceStub):
@@ -106,7 +106,7 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetLeaderboardRequest, _evaluation_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """Ranks the latest published result of each model and submitter."""
     GetHistory: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetHistoryRequest, _evaluation_pb2.GetHistoryResponse]  # type: ignore[assignment]
-    """Gives one model's published results over time."""
+    """Gives one model's results over time, each set against the one before as `gscore compare` would."""
 
 class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps question sets, scores submissions and runs against them, and ranks the published results.
@@ -239,6 +239,6 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.GetHistoryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_evaluation_pb2.GetHistoryResponse, _abc.Awaitable[_evaluation_pb2.GetHistoryResponse]]:
-        """Gives one model's published results over time."""
+        """Gives one model's results over time, each set against the one before as `gscore compare` would."""
 
 def add_EvaluationServiceServicer_to_server(servicer: EvaluationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -13,30 +13,34 @@ from gscore.errors import GscoreError, InvalidInputError
 from gscore.records import as_dict
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
-from gscore_orchestrator.cli.eval_support import call, follow, local_time, require_done, wait_for
-from gscore_orchestrator.cli.options import Out, SkipUnusableReferences
+from gscore_orchestrator.cli.eval_standings import history, leaderboard
+from gscore_orchestrator.cli.eval_support import (
+    Server,
+    SetName,
+    call,
+    follow,
+    local_time,
+    require_done,
+    wait_for,
+)
+from gscore_orchestrator.cli.options import Columns, Out, SkipUnusableReferences, Type
 from gscore_orchestrator.cli.terminal import say
 from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.settings import Language
 
 app = typer.Typer(
     no_args_is_help=True, help="Submit answers to a server, start runs there, and get the results."
 )
 
-Server = Annotated[
-    str | None,
-    Option(
-        help="The gRPC address. The token goes in GSCORE_TOKEN.",
-        metavar="HOST:PORT",
-        show_default="127.0.0.1:50051",
-    ),
-]
-SetName = Annotated[str, Argument(help="The question set's name.", metavar="SET")]
 Id = Annotated[str, Argument(help="The submission's or run's id.", metavar="ID")]
-File = Annotated[Path, Argument(help="CSV, TSV, XLSX or JSON Lines.")]
+File = Annotated[Path, Argument(help="In any format that `gscore score` reads.")]
 Publish = Annotated[bool, Option("--publish", help="Put the result on the leaderboard.")]
 Wait = Annotated[bool, Option("--wait", help="Follow the work and print its scores.")]
 RetryKey = Annotated[
     str, Option(help="Repeating a command with the same key starts nothing new.", metavar="KEY")
+]
+ProblemLanguage = Annotated[
+    Language | None, Option("--lang", help="The language of a file's problems.", show_default="the locale's")
 ]
 
 _SETS = "Question sets"
@@ -48,13 +52,22 @@ def register(
     file: File,
     is_open: Annotated[bool, Option("--open", help="Let every caller see the references.")] = False,
     skip_unusable_references: SkipUnusableReferences = False,
+    columns: Columns = None,
+    question_type: Type = None,
+    lang: ProblemLanguage = None,
     server: Server = None,
 ) -> None:
     """Register questions with their references (admins)."""
     stored = call(
         server,
         lambda client: client.register(
-            name, file, hidden=not is_open, skip_unusable_references=skip_unusable_references
+            name,
+            file,
+            hidden=not is_open,
+            skip_unusable_references=skip_unusable_references,
+            columns=columns or (),
+            type=question_type or "",
+            lang=Language.chosen(lang),
         ),
     )
     say(f"{name} is {_visibility(stored)}: {stored.questions:,} questions, {stored.references:,} references")
@@ -119,6 +132,9 @@ def submit(
     name: SetName,
     file: File,
     model: Annotated[str, Option(help="The model's name.", show_default="from the file")] = "",
+    columns: Columns = None,
+    question_type: Type = None,
+    lang: ProblemLanguage = None,
     publish: Publish = False,
     retry_key: RetryKey = "",
     wait: Wait = False,
@@ -128,7 +144,17 @@ def submit(
     if wait:
         require_extra("orchestrator")
     accepted = call(
-        server, lambda client: client.submit(name, file, model=model, publish=publish, retry_key=retry_key)
+        server,
+        lambda client: client.submit(
+            name,
+            file,
+            model=model,
+            columns=columns or (),
+            type=question_type or "",
+            lang=Language.chosen(lang),
+            publish=publish,
+            retry_key=retry_key,
+        ),
     )
     _announce(server, accepted, wait)
 
@@ -253,27 +279,8 @@ def fetch(
     )
 
 
-@app.command()
-def leaderboard(
-    name: SetName,
-    signature: Annotated[
-        str, Option(help="Rank the results under this one.", show_default="the newest")
-    ] = "",
-    server: Server = None,
-) -> None:
-    """Print a question set's leaderboard."""
-    require_extra("orchestrator")
-    from gscore_orchestrator.cli.tables import print_line, print_standings
-    from gscore_orchestrator.server.leaderboard.summaries import leaderboard_standings
-
-    board = call(server, lambda client: client.leaderboard(name, signature))
-    print_standings(leaderboard_standings(board))
-    if any(each.submitter for each in board.standings):
-        print_line("NAME › MODEL: uploaded by NAME, who alone says which model wrote the answers", "dim")
-    for each in board.signatures:
-        print_line(f"{'Signature' if each == board.signature else 'Ranked apart'}: {each}", "dim")
-    if not board.standings:
-        say("Nothing has been published yet.")
+app.command()(leaderboard)
+app.command()(history)
 
 
 def _announce(server: str | None, accepted: pb.Evaluation, wait: bool) -> None:

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 from google.protobuf.timestamp_pb2 import Timestamp
+from typer import Argument, Option
 
 from gscore.errors import GscoreError
 from gscore.evaluation_client import EvaluationClient
@@ -15,6 +16,16 @@ from gscore_orchestrator.cli.terminal import ExitCode, messages, say
 from gscore_orchestrator.settings import DEFAULT_PORTS, ScoringSettings
 
 R = TypeVar("R")
+
+Server = Annotated[
+    str | None,
+    Option(
+        help="The gRPC address. The token goes in GSCORE_TOKEN.",
+        metavar="HOST:PORT",
+        show_default="127.0.0.1:50051",
+    ),
+]
+SetName = Annotated[str, Argument(help="The question set's name.", metavar="SET")]
 
 # A watch outlasts a restart of the server, model loading included.
 _WATCH_OUTAGE_SECONDS = 600

@@ -16,6 +16,8 @@ from gscore_orchestrator.server.jobs.local_launcher import open_local_launcher
 from gscore_orchestrator.server.jobs.supervisor import Supervisor
 from gscore_orchestrator.server.jobs.worker import perform
 from gscore_orchestrator.server.leaderboard.board import Leaderboard
+from gscore_orchestrator.server.leaderboard.history import History
+from gscore_orchestrator.server.leaderboard.pairs import PairedTests
 from gscore_orchestrator.server.sessions import Sessions
 from gscore_orchestrator.server.sets.registry import QuestionSets
 from gscore_orchestrator.server.settings import EvaluationSettings
@@ -32,6 +34,7 @@ class EvaluationApi:
     intake: Intake
     tracking: Tracking
     leaderboard: Leaderboard
+    history: History
     rescoring: Rescoring
     sessions: Sessions
 
@@ -48,6 +51,7 @@ async def open_evaluations(panel: Panel, settings: EvaluationSettings) -> AsyncI
         logger.info("store: %s", store.location)
         supervisor = Supervisor(store, launcher, settings.active_evaluations)
         uploads = Uploads(settings.max_upload_megabytes)
+        tests = PairedTests(store)
         supervising = asyncio.create_task(supervisor.run())
         try:
             yield EvaluationApi(
@@ -55,7 +59,8 @@ async def open_evaluations(panel: Panel, settings: EvaluationSettings) -> AsyncI
                 QuestionSets(store, panel, uploads, settings.daily_submissions),
                 Intake(store, panel, uploads, settings, supervisor.wake),
                 Tracking(store, supervisor.cancel),
-                Leaderboard(store),
+                Leaderboard(store, tests),
+                History(store, tests),
                 Rescoring(store, panel, supervisor.wake),
                 Sessions(store),
             )

@@ -3,16 +3,21 @@
 import asyncio
 import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
 from gscore.admission import Admission
 from gscore.auth import Caller
-from gscore.errors import DeadlineExceededError, TooLargeError
+from gscore.errors import DeadlineExceededError, InvalidInputError, TooLargeError
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.files.layout import Layout
 from gscore_orchestrator.files.tables import MAX_NAME_CHARS, InputFile
+from gscore_orchestrator.problems import FaultError, FileProblemsError, Problems
+from gscore_orchestrator.settings import Language
 
 T = TypeVar("T")
 
@@ -56,11 +61,31 @@ class Uploads:
                 self.check_size(file.tell() + len(data))
                 file.write(data)
         plain = "".join(filter(str.isprintable, PureWindowsPath(name[-MAX_NAME_CHARS:]).name))
-        return InputFile(path, plain or "upload")
+        return InputFile(path, plain or "upload", max_bytes=self.max_bytes)
 
     async def read(self, work: Callable[[], T]) -> T:
         """Runs work that parses a file. Cancelling does not make room for more than the limit."""
         return await asyncio.get_running_loop().run_in_executor(self._readers, work)
+
+
+@contextmanager
+def as_described(
+    file: InputFile, request: pb.SubmitRequest | pb.RegisterQuestionSetRequest
+) -> Iterator[InputFile]:
+    """The file with the request's column options. What is wrong with it is told in the request's language."""
+    lang = Language.chosen(request.lang or Language.EN)
+    try:
+        try:
+            yield replace(file, layout=Layout.parse(request.columns, request.type))
+        except FaultError as fault:
+            problems = Problems()
+            problems.add("", fault)
+            problems.raise_if_any()
+    except FileProblemsError as error:
+        # The likely cause comes early, since gRPC cuts a long message short.
+        first, *rest = error.describe(lang).split("\n  ")
+        listed = len(rest) - len(error.notes)
+        raise InvalidInputError("\n  ".join([first, *rest[listed:], *rest[:listed]])) from None
 
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
-from math import hypot
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gscore_orchestrator.marksheet import GSCORE
-from gscore_orchestrator.stats.averaging import SIGNIFICANCE, Estimate
+from gscore_orchestrator.stats.averaging import SIGNIFICANCE
 from gscore_orchestrator.stats.model_summary import ModelSummary, ScoreSummary
+
+Name = TypeVar("Name")
 
 _ROUNDED_PLACES = 12
 
@@ -25,31 +26,29 @@ class Standing(NamedTuple):
         return self.summary.scores[self.by]
 
 
+def ranks(means: Mapping[Name, float]) -> dict[Name, int]:
+    """Best first, from 1. Equal means share a rank."""
+    rounded = {name: round(mean, _ROUNDED_PLACES) for name, mean in means.items()}
+    first_at: dict[float, int] = {}
+    order = sorted(rounded, key=lambda name: -rounded[name])
+    return {name: first_at.setdefault(rounded[name], place) for place, name in enumerate(order, start=1)}
+
+
 def ranked(
-    summaries: Mapping[str, ScoreSummary], paired_p: Callable[[str, str], float] | None = None
+    summaries: Mapping[str, ScoreSummary], paired_p: Callable[[str, str], float]
 ) -> dict[str, ScoreSummary]:
     """With their ranks, best first and the unranked last. The summaries must share a signature.
 
-    `paired_p` tests two models question by question. Without it they are told apart by their
-    intervals alone, which takes a wider gap.
+    `paired_p` tests two models question by question.
     """
-
-    def score(name: str) -> float:
-        return round(summaries[name].mean or 0.0, _ROUNDED_PLACES)
-
-    def is_tie(upper: str, lower: str) -> bool:
-        if paired_p:
-            return paired_p(upper, lower) > SIGNIFICANCE
-        return not _intervals_differ(summaries[upper], summaries[lower])
-
-    order = sorted(summaries, key=lambda name: -score(name))
-    names = [name for name in order if summaries[name].complete and summaries[name].mean is not None]
-    ranks: dict[float, int] = {}
+    places = ranks(
+        {name: each.mean for name, each in summaries.items() if each.complete and each.mean is not None}
+    )
     placed = {}
-    for place, (name, following) in enumerate(zip_longest(names, names[1:]), start=1):
-        tied = following is not None and is_tie(name, following)
-        update = {"rank": ranks.setdefault(score(name), place), "tied_with_next": tied}
-        placed[name] = summaries[name].model_copy(update=update)
+    for name, following in zip_longest(places, list(places)[1:]):
+        tied = following is not None and paired_p(name, following) > SIGNIFICANCE
+        placed[name] = summaries[name].model_copy(update={"rank": places[name], "tied_with_next": tied})
+    order = sorted(summaries, key=lambda name: -(summaries[name].mean or 0.0))
     return placed | {name: summaries[name] for name in order if name not in placed}
 
 
@@ -59,11 +58,3 @@ def standings(summaries: Mapping[str, ModelSummary], by: str = GSCORE) -> list[S
     return sorted(
         lines, key=lambda each: (each.score.rank is None, each.score.rank or -(each.score.mean or 0))
     )
-
-
-def _intervals_differ(upper: Estimate, lower: Estimate) -> bool:
-    """Margins add in quadrature, as independent errors do; mere overlap would be far too strict a test."""
-    if upper.mean is None or lower.mean is None or upper.interval is None or lower.interval is None:
-        return False
-    margin = hypot(upper.mean - upper.interval[0], lower.interval[1] - lower.mean)
-    return upper.mean - lower.mean > margin

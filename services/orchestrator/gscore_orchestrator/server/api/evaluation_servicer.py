@@ -100,7 +100,7 @@ class EvaluationServicer(evaluation_pb2_grpc.EvaluationServiceServicer):
         return await self._api.leaderboard.ranking(current_caller.get(), request)
 
     async def GetHistory(self, request: pb.GetHistoryRequest, context: Context) -> pb.GetHistoryResponse:
-        return await self._api.leaderboard.history(current_caller.get(), request)
+        return await self._api.history.of(current_caller.get(), request)
 
     @asynccontextmanager
     async def _received(self, requests: AsyncIterator[Upload]) -> AsyncIterator[tuple[Upload, InputFile]]:

@@ -5,27 +5,28 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from gscore.auth import Caller
-from gscore.errors import ConflictError, InvalidInputError
+from gscore.errors import ConflictError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.files.answer_file import read_answers
 from gscore_orchestrator.files.tables import InputFile
-from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.problems import FaultError, Problems
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.evaluations.model_names import model_names
 from gscore_orchestrator.server.evaluations.tracking import described_evaluation
 from gscore_orchestrator.server.sets.quota import Quota
-from gscore_orchestrator.server.sets.registry import file_digest
 from gscore_orchestrator.server.settings import EvaluationSettings
 from gscore_orchestrator.server.storage import checked_files
 from gscore_orchestrator.server.storage.folders import StoredFolder, input_folder
 from gscore_orchestrator.server.storage.rows import Kind, StoredEvaluation, StoredSet, set_named
 from gscore_orchestrator.server.storage.tables import evaluations
-from gscore_orchestrator.server.uploads import Uploads
+from gscore_orchestrator.server.uploads import Uploads, as_described
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.store.database import Store
 
@@ -40,16 +41,19 @@ class Intake:
 
     async def submit(self, caller: Caller, request: pb.SubmitRequest, file: InputFile) -> pb.SubmitResponse:
         stored_set = await self.store.read(lambda connection: set_named(connection, request.question_set))
-        if not stored_set.referenced:
-            raise InvalidInputError(f"{stored_set.name} has no references, so answers cannot be scored")
-        questions = await StoredFolder(stored_set.id).copy(
-            self.store, checked_files.QUESTIONS, file.path.parent
-        )
         answers = file.path.with_name(checked_files.ANSWERS)
-        models, count, digest = await self.uploads.read(
-            lambda: (*_check_answers(file, request, questions, answers), file_digest(answers))
-        )
-        new = self._new(caller, request, stored_set, models, count, content=digest)
+        with as_described(file, request) as described:
+            if not stored_set.referenced:
+                raise FaultError("set_without_references", name=stored_set.name)
+            questions = await StoredFolder(stored_set.id).copy(
+                self.store, checked_files.QUESTIONS, answers.parent
+            )
+            checked = await self.uploads.read(
+                lambda: _check_answers(described, request.model.strip(), stored_set, questions, answers)
+            )
+        new = self._new(caller, request, stored_set, checked.models, checked.answers, content=checked.digest)
+        # Each sample is one more guess at a hidden reference.
+        new = replace(new, cost=checked.samples if stored_set.hidden else len(checked.models))
         return pb.SubmitResponse(evaluation=await self._accept(caller, stored_set, new, answers))
 
     async def start_run(self, caller: Caller, request: pb.StartRunRequest) -> pb.StartRunResponse:
@@ -97,7 +101,7 @@ class Intake:
                 return described_evaluation(connection, caller, earlier)
             if not caller.admin:
                 Quota.of(connection, new.set_id, new.owner, self.settings.daily_submissions).require(
-                    len(new.models)
+                    new.cost or len(new.models)
                 )
             connection.execute(evaluations.insert().values(asdict(replace(new, created_at=time.time()))))
             if answers:
@@ -109,16 +113,35 @@ class Intake:
         return accepted
 
 
+class _Checked(NamedTuple):
+    models: list[str]
+    answers: int
+    samples: int
+    """Each model's most answers to one question, added up."""
+    digest: str
+
+
 def _check_answers(
-    file: InputFile, request: pb.SubmitRequest, question_file: Path, into: Path
-) -> tuple[list[str], int]:
+    file: InputFile, model: str, stored_set: StoredSet, question_file: Path, into: Path
+) -> _Checked:
     questions = checked_files.load_questions(question_file)
     problems = Problems()
-    with AnswerSheet() as answers:
-        read_answers(file, questions, answers, problems)
+    with AnswerSheet() as given:
+        read_answers(file, questions, given, problems, are_numbered=stored_set.numbered)
         problems.raise_if_any()
-        names = model_names(answers.models, request.model.strip(), file.name, request.question_set)
-        return list(names.values()), checked_files.save_answers(into, questions, answers, names)
+        names = model_names(given.models, model, file, stored_set.name)
+        with AnswerSheet(names.values()) as answers:
+            for (in_file, name), question in product(names.items(), questions):
+                for answer in given.all(in_file, question.key):
+                    answers.put(name, question.key, answer)
+            checked_files.save_answers(into, questions, answers)
+            samples = sum(
+                max(1, *(len(answers.samples(name, each.key)) for each in questions))
+                for name in answers.models
+            )
+            return _Checked(
+                answers.models, len(answers), samples, checked_files.answers_digest(questions, answers)
+            )
 
 
 def _retried(connection: sa.Connection, new: StoredEvaluation) -> str | None:

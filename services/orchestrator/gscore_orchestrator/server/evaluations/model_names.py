@@ -3,11 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from pathlib import PurePath
 
-from gscore.errors import InvalidInputError
-from gscore_orchestrator.files.tables import MAX_NAME_CHARS
-from gscore_orchestrator.problems import quoted
+from gscore_orchestrator.files.tables import MAX_NAME_CHARS, InputFile
+from gscore_orchestrator.problems import FaultError, quoted
 
 # What browsers, file managers and people call any sheet: "Copy of answers (2)", "题目 - 副本", "final_v2".
 _SAYS_NOTHING = re.compile(
@@ -16,27 +14,21 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def model_names(in_file: Sequence[str], chosen: str, file_name: str, set_name: str) -> dict[str, str]:
+def model_names(in_file: Sequence[str], chosen: str, file: InputFile, set_name: str) -> dict[str, str]:
     """The models to score, from their names in the file to their names in the result."""
     if not chosen:
-        stem = PurePath(file_name).stem
-        if list(in_file) == [stem] and _SAYS_NOTHING.fullmatch(_folded(stem).replace(_folded(set_name), "")):
-            raise InvalidInputError(
-                f"the file's name {quoted(file_name)} does not say which model answered, so different models "
-                "would share one history; give the model's name (--model, or the form's model field)"
-            )
+        besides_set = _folded(file.default_model).replace(_folded(set_name), "")
+        if not file.found.names_models and _SAYS_NOTHING.fullmatch(besides_set):
+            raise FaultError("unnamed_model")
         names = {model: model for model in in_file}
     elif chosen in in_file or len(in_file) == 1:
         names = {chosen if chosen in in_file else in_file[0]: chosen}
     else:
-        listed = ", ".join(map(quoted, in_file[:5]))
-        raise InvalidInputError(f"the file has several models ({listed}); name one of them, or none")
+        raise FaultError("which_model", names=", ".join(map(quoted, in_file[:5])))
     for name in names.values():
         # Invisible characters would let one name pass for another.
         if len(name) > MAX_NAME_CHARS or not "".join(name.split()).isprintable() or set(name) & set("\r\n"):
-            raise InvalidInputError(
-                f"the name {quoted(name)} must be one line of up to {MAX_NAME_CHARS} visible characters"
-            )
+            raise FaultError("bad_model_name", given=quoted(name), limit=MAX_NAME_CHARS)
     return names
 
 

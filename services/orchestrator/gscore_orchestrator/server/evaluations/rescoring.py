@@ -1,6 +1,6 @@
 """Has stored answers scored again. Each rescoring is a new evaluation, so the earlier scores stay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
@@ -21,7 +21,8 @@ from gscore_orchestrator.server.storage.rows import (
     evaluation_with_set,
     set_named,
 )
-from gscore_orchestrator.server.storage.tables import evaluations
+from gscore_orchestrator.server.storage.scores import parsed_scores
+from gscore_orchestrator.server.storage.tables import evaluations, model_scores
 from gscore_orchestrator.store.database import Store
 
 
@@ -32,7 +33,7 @@ class Rescoring:
     on_accepted: Callable[[], None]
 
     async def start(self, caller: Caller, request: pb.RescoreRequest) -> pb.RescoreResponse:
-        """Harmless to repeat: it skips what is being rescored or has the present signature."""
+        """Harmless to repeat: it skips what is being rescored or has the present signatures."""
         caller.require_admin()
         stored_set, chosen = await self.store.read(lambda connection: _chosen(connection, request))
         present = await describe_marking(self.panel, await stored_questions(self.store, stored_set.id))
@@ -43,7 +44,11 @@ class Rescoring:
             rows = list(map(StoredEvaluation.of, connection.execute(query)))
             under_way = [each for each in rows if each.rescored_from and each.state in UNFINISHED]
             settled = {each.origin for each in under_way}
-            settled |= {each.origin for each in rows if each.signature == present.signature}
+            settled |= {
+                each.origin
+                for each in rows
+                if each.signature == present.signature and _has_all(connection, each, present.signatures)
+            }
             for each in rows:
                 if each.state == State.DONE and not each.rescored_from and each.id not in settled:
                     under_way.append(self._rescoring_of(each))
@@ -69,6 +74,16 @@ class Rescoring:
             window_aggregation=self.panel.options.window_aggregation,
             math_match=self.panel.options.math_match,
         )
+
+
+def _has_all(connection: sa.Connection, stored: StoredEvaluation, signatures: Mapping[str, str]) -> bool:
+    """Whether every score is there under these signatures, with no answer left unmarked."""
+    models = connection.scalars(sa.select(model_scores.c.scores).filter_by(evaluation_id=stored.id))
+    return all(
+        name in scores and scores[name].signature == signature and not scores[name].not_marked
+        for scores in (parsed_scores(each).scores for each in models.all())
+        for name, signature in signatures.items()
+    )
 
 
 def _chosen(

@@ -16,8 +16,6 @@ from gscore_orchestrator.files.submission import write_submissions
 from gscore_orchestrator.library import Result
 from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.models.progress import ModelProgress
-from gscore_orchestrator.outputs import lines
-from gscore_orchestrator.outputs.stored import read_result
 from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.run import execute_run
 from gscore_orchestrator.scores.judge.usage import JudgeUsage
@@ -29,7 +27,7 @@ from gscore_orchestrator.server.sets.attempts import count_attempts
 from gscore_orchestrator.server.sets.registry import stored_questions
 from gscore_orchestrator.server.settings import EvaluationSettings
 from gscore_orchestrator.server.storage import checked_files
-from gscore_orchestrator.server.storage.folders import input_folder, result_folder
+from gscore_orchestrator.server.storage.folders import input_folder, result_folder, stored_result
 from gscore_orchestrator.server.storage.rows import (
     Kind,
     State,
@@ -37,7 +35,8 @@ from gscore_orchestrator.server.storage.rows import (
     evaluation_with_set,
     finish,
 )
-from gscore_orchestrator.server.storage.tables import model_scores
+from gscore_orchestrator.server.storage.scores import question_mean_rows
+from gscore_orchestrator.server.storage.tables import model_scores, question_means
 from gscore_orchestrator.server.uploads import scratch_folder
 from gscore_orchestrator.settings import MathMatch, WindowAggregation
 from gscore_orchestrator.sheet import AnswerSheet
@@ -117,9 +116,7 @@ class _Job:
         first, _ = await self.store.read(
             lambda connection: evaluation_with_set(connection, self.stored.origin)
         )
-        for name in (lines.SUMMARY, lines.SCORES, lines.TEXTS):
-            await result_folder(first.set_id, first.id).copy(self.store, name, scratch)
-        earlier, _ = await asyncio.to_thread(read_result, scratch)
+        earlier = await stored_result(self.store, first.set_id, first.id, with_texts=True)
         sheet = await mark_answers(self.panel, questions, earlier.answers, self._advance)
         await self._conclude(replace(sheet, run=earlier.run), scratch / "result", first.error)
 
@@ -127,7 +124,7 @@ class _Job:
         folder = input_folder(self.stored.set_id, self.stored.id)
         file = await folder.copy(self.store, checked_files.ANSWERS, scratch)
         with AnswerSheet(self.stored.models) as answers:
-            await asyncio.to_thread(checked_files.load_answers, file, questions, answers)
+            await asyncio.to_thread(checked_files.load_answers, file, answers)
             result = await mark_answers(self.panel, questions, answers, self._advance)
             await self._conclude(result, scratch / "result")
 
@@ -149,12 +146,16 @@ class _Job:
         result = await asyncio.to_thread(Result.of, sheet)
         await asyncio.to_thread(result.save, out, self.settings.report_language)
         summary = result.figures
-        described = {model: from_summary(model, each) for model, each in summary.models.items()}
+        described = {
+            model: from_summary(model, each, summary.signatures) for model, each in summary.models.items()
+        }
         if self.stored.kind == Kind.RUN:
             await asyncio.to_thread(write_submissions, out, sheet.questions, sheet.answers)
         else:
             for scores in described.values():
                 await asyncio.to_thread(count_attempts, sheet, scores)
+
+        means = await asyncio.to_thread(question_mean_rows, self.stored.id, sheet)
 
         def save(connection: sa.Connection) -> None:
             ended = {"signature": summary.signature, "done": self.stored.total}
@@ -163,6 +164,7 @@ class _Job:
             for model, scores in described.items():
                 row = {"evaluation_id": self.stored.id, "model": model, "complete": scores.complete}
                 connection.execute(model_scores.insert().values(**row, scores=scores.SerializeToString()))
+            connection.execute(question_means.insert(), means)
             for path in out.iterdir():
                 result_folder(self.stored.set_id, self.stored.id).put(connection, path)
             logger.info("evaluation done")

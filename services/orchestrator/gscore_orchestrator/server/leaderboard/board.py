@@ -1,7 +1,10 @@
-"""Ranks published results, and follows a model over time. Signatures are never mixed."""
+"""Ranks the published results of a set. Signatures are never mixed."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -9,122 +12,150 @@ from gscore.auth import Caller
 from gscore.errors import NotFoundError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.marksheet import GSCORE
-from gscore_orchestrator.server.leaderboard.summaries import to_summary
+from gscore_orchestrator.problems import quoted
+from gscore_orchestrator.server.leaderboard.entries import (
+    IS_DONE,
+    OLDEST_FIRST,
+    SUBMITTER,
+    Entry,
+    entries,
+    signatures_of,
+    standing,
+    stored_scores,
+    visible_to,
+)
+from gscore_orchestrator.server.leaderboard.pairs import PairedTests, tie
+from gscore_orchestrator.server.leaderboard.summaries import in_order
 from gscore_orchestrator.server.sets.disclosure import View, described_set, timestamp
-from gscore_orchestrator.server.storage.rows import Kind, State, set_named
+from gscore_orchestrator.server.storage.rows import State, set_named
+from gscore_orchestrator.server.storage.scores import parsed_scores
 from gscore_orchestrator.server.storage.tables import evaluations, model_scores
-from gscore_orchestrator.stats.ranking import ranked
+from gscore_orchestrator.server.threads import in_view_thread
+from gscore_orchestrator.stats.ranking import ranks
 from gscore_orchestrator.store.database import Store
 
-_LONGEST_HISTORY = 500
-# A submitter chooses a model's name freely, so a name counts only together with who gave it.
-_SUBMITTER = sa.case((evaluations.c.kind == Kind.SUBMISSION, evaluations.c.owner), else_="").label(
-    "submitter"
-)
+_ORDERS_KEPT = 64
 
 
-class _Entry(NamedTuple):
-    id: str
-    created_at: float
-    submitter: str
-    model: str
-    complete: bool
+@dataclass(frozen=True)
+class _Order:
+    """A whole leaderboard, without its scores."""
+
+    evaluations: Sequence[str]
+    """The published ones that it was made from."""
+    entries: Sequence[Entry]
+    ranks: dict[Entry, int]
+    signatures: dict[str, str]
+    """By score: that of the newest result that has it."""
 
 
 class Leaderboard:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, tests: PairedTests) -> None:
         self._store = store
+        self._tests = tests
+        self._orders: dict[tuple[str, str, str, bool], _Order] = {}
 
     async def ranking(self, caller: Caller, request: pb.GetLeaderboardRequest) -> pb.GetLeaderboardResponse:
-        def read(connection: sa.Connection) -> pb.GetLeaderboardResponse:
-            board = _Board(connection, caller, request)
-            latest: dict[tuple[str, str], _Entry] = {}
-            # A night on which a provider was down does not take a model's rank away.
-            for row in sorted(board.entries(), key=lambda row: row.complete):
-                latest[row.model, row.submitter] = row
-            return pb.GetLeaderboardResponse(
-                question_set=described_set(board.view.question_set),
-                signature=board.signature,
-                signatures=board.signatures,
-                standings=_ranked([board.standing(row) for row in latest.values()]),
-            )
-
-        return await self._store.read(read)
-
-    async def history(self, caller: Caller, request: pb.GetHistoryRequest) -> pb.GetHistoryResponse:
-        def read(connection: sa.Connection) -> pb.GetHistoryResponse:
-            board = _Board(connection, caller, request)
-            own = [
-                row
-                for row in board.entries()
-                if (row.model, row.submitter) == (request.model, request.submitter)
-            ]
-            standings = [board.standing(row) for row in own[-_LONGEST_HISTORY:]]
-            for standing in standings:
-                standing.scores.ClearField("subjects")
-            return pb.GetHistoryResponse(signature=board.signature, standings=standings)
-
-        return await self._store.read(read)
-
-
-class _Board:
-    """The published results of one set under one signature."""
-
-    def __init__(
-        self,
-        connection: sa.Connection,
-        caller: Caller,
-        request: pb.GetLeaderboardRequest | pb.GetHistoryRequest,
-    ) -> None:
-        self._connection = connection
-        self.view = View(caller, set_named(connection, request.question_set))
-        self._published = (
-            evaluations.c.set_id == self.view.question_set.id,
-            evaluations.c.published,
-            evaluations.c.state == State.DONE,
-        )
-        newest_first = (
-            sa.select(evaluations.c.signature)
-            .where(*self._published)
-            .group_by(evaluations.c.signature)
-            .order_by(
-                sa.func.max(evaluations.c.created_at).desc(), sa.func.max(evaluations.c.finished_at).desc()
-            )
-        )
-        self.signatures = {self.view.signature(whole): whole for whole in connection.scalars(newest_first)}
-        self.signature = request.signature or next(iter(self.signatures), "")
-        if self.signature and self.signature not in self.signatures:
+        """Only the standings that are asked for are built and tested."""
+        view, published = await self._store.read(partial(_published, caller, request.question_set))
+        signatures = signatures_of(view, published.values())
+        signature, score = request.signature or next(iter(signatures), ""), request.score or GSCORE
+        if signature and signature not in signatures:
             raise NotFoundError(f"{request.question_set} has no published result under that signature")
+        order = await self._order(view, signatures.get(signature, ""), score, list(published))
 
-    def entries(self) -> Sequence[_Entry]:
-        """Oldest first, and without their scores."""
-        query = (
-            sa.select(
-                evaluations.c.id,
-                evaluations.c.created_at,
-                _SUBMITTER,
-                model_scores.c.model,
-                model_scores.c.complete,
-            )
-            .join_from(evaluations, model_scores)
-            .where(*self._published, evaluations.c.signature == self.signatures.get(self.signature, ""))
-        )
-        return [_Entry(*row) for row in self._connection.execute(query.order_by(evaluations.c.created_at))]
-
-    def standing(self, entry: _Entry) -> pb.Standing:
-        which = (model_scores.c.evaluation_id == entry.id, model_scores.c.model == entry.model)
-        scores = self._connection.scalar(sa.select(model_scores.c.scores).where(*which))
-        return pb.Standing(
-            submitter=entry.submitter,
-            evaluation_id=entry.id,
-            created_at=timestamp(entry.created_at),
-            scores=self.view.scores(scores or b""),
+        end = request.offset + (request.limit or len(order.entries))
+        page = order.entries[request.offset : end]
+        neighbours = pairwise(each for each in order.entries[request.offset : end + 1] if each in order.ranks)
+        ties = await self._tests.findings(view.question_set.id, tie, dict.fromkeys(neighbours, (score,)))
+        tied = {upper for (upper, _), finding in ties.items() if finding["tied"]}
+        stored, failures = await self._store.read(
+            lambda connection: (stored_scores(connection, page), _failures(connection, view))
         )
 
+        def described(entry: Entry) -> pb.Standing:
+            line = standing(view, entry, stored[entry])
+            line.rank, line.tied_with_next = order.ranks.get(entry, 0), entry in tied
+            for name, each in list(line.scores.scores.items()):
+                if name != GSCORE and each.signature != view.signature(order.signatures[name]):
+                    del line.scores.scores[name]
+            if later := [at for at in failures[entry.submitter, entry.model] if at > entry.created_at]:
+                line.failed_since = len(later)
+                line.last_failed_at.CopyFrom(timestamp(max(later)))
+            return line
 
-def _ranked(standings: Sequence[pb.Standing]) -> Iterator[pb.Standing]:
-    summaries = {str(index): to_summary(each.scores).scores[GSCORE] for index, each in enumerate(standings)}
-    for name, place in ranked(summaries).items():
-        standing = standings[int(name)]
-        standing.rank, standing.tied_with_next = place.rank or 0, place.tied_with_next
-        yield standing
+        return pb.GetLeaderboardResponse(
+            question_set=described_set(view.question_set),
+            signature=signature,
+            signatures=signatures,
+            score=score,
+            scores=in_order(order.signatures),
+            total=len(order.entries),
+            standings=[await in_view_thread(partial(described, each)) for each in stored],
+        )
+
+    async def _order(self, view: View, signature: str, score: str, published: Sequence[str]) -> _Order:
+        key = (view.question_set.id, signature, score, view.sees_references)
+        order = self._orders.pop(key, None)
+        if order is None or order.evaluations != published:
+            latest = await self._store.read(partial(_latest, view, signature))
+            order = await in_view_thread(partial(_ordered, view, latest, score, published))
+        self._orders[key] = order
+        if len(self._orders) > _ORDERS_KEPT:
+            del self._orders[next(iter(self._orders))]
+        return order
+
+
+def _published(caller: Caller, name: str, connection: sa.Connection) -> tuple[View, dict[str, str]]:
+    """The signature of each published evaluation, oldest first."""
+    view = View(caller, set_named(connection, name))
+    query = sa.select(evaluations.c.id, evaluations.c.signature).filter_by(
+        set_id=view.question_set.id, published=True
+    )
+    return view, dict(connection.execute(query.where(IS_DONE).order_by(*OLDEST_FIRST)).tuples().all())
+
+
+def _latest(view: View, signature: str, connection: sa.Connection) -> dict[Entry, bytes]:
+    which = (evaluations.c.set_id == view.question_set.id) & (evaluations.c.signature == signature)
+    published = entries(connection, which & evaluations.c.published)
+    # A night on which a provider was down does not take a model's rank away.
+    latest = {
+        (each.model, each.submitter): each for each in sorted(published, key=lambda each: each.complete)
+    }
+    return stored_scores(connection, sorted(latest.values(), key=lambda each: each.created_at))
+
+
+def _ordered(view: View, latest: dict[Entry, bytes], score: str, published: Sequence[str]) -> _Order:
+    parsed = {entry: parsed_scores(stored) for entry, stored in latest.items()}
+    signatures = {name: each.signature for scores in parsed.values() for name, each in scores.scores.items()}
+    if score not in in_order(signatures):
+        raise NotFoundError(f"no published result has the score {quoted(score)}")
+    means = {
+        entry: mean
+        for entry, scores in parsed.items()
+        if (mean := view.mean(scores, score)) is not None
+        and (score == GSCORE or scores.scores[score].signature == signatures[score])
+    }
+    places = ranks({entry: mean for entry, mean in means.items() if parsed[entry].scores[score].complete})
+    unranked = sorted((each for each in latest if each not in places), key=lambda each: -means.get(each, 0.0))
+    return _Order(published, [*places, *unranked], places, signatures)
+
+
+def _failures(connection: sa.Connection, view: View) -> dict[tuple[str, str], list[float]]:
+    """When each submitter's model failed or came back incomplete."""
+    common = sa.select(SUBMITTER, evaluations.c.created_at).where(
+        visible_to(view), evaluations.c.rescored_from.is_(None)
+    )
+    failed = common.add_columns(evaluations.c.models).where(evaluations.c.state == State.FAILED)
+    incomplete = (
+        common.add_columns(model_scores.c.model)
+        .join_from(evaluations, model_scores)
+        .where(~model_scores.c.complete)
+    )
+    times = defaultdict(list)
+    for submitter, at, models in connection.execute(failed):
+        for model in models:
+            times[submitter, model].append(at)
+    for submitter, at, model in connection.execute(incomplete):
+        times[submitter, model].append(at)
+    return times

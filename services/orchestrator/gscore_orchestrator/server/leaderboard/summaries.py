@@ -1,58 +1,63 @@
 """A model's summary as the API sends it, and back."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
 from gscore.v1 import evaluation_pb2 as pb
-from gscore_orchestrator.marksheet import GSCORE
+from gscore_orchestrator.marksheet import COVERAGE, GSCORE
 from gscore_orchestrator.records import Status
 from gscore_orchestrator.stats.averaging import Estimate
 from gscore_orchestrator.stats.model_summary import ModelSummary, ScoreSummary, SubjectEstimate
-from gscore_orchestrator.stats.ranking import Standing, ranked
+from gscore_orchestrator.stats.ranking import Standing, standings
 
 
-def from_summary(model: str, summary: ModelSummary) -> pb.ModelScores:
-    gscore = summary.scores[GSCORE]
+def from_summary(model: str, summary: ModelSummary, signatures: Mapping[str, str]) -> pb.ModelScores:
     return pb.ModelScores(
         model=model,
         complete=summary.complete,
         empty=summary.empty,
         counts={status.value: count for status, count in summary.counts.items()},
-        overall=_group(gscore),
-        categories=(_group(each, name) for name, each in gscore.categories.items()),
-        subjects=(_group(each, name, each.category) for name, each in gscore.subjects.items()),
+        scores={name: _named_score(each, signatures[name]) for name, each in summary.scores.items()},
     )
 
 
-def to_summary(scores: pb.ModelScores, rank: int | None = None, tied_with_next: bool = False) -> ModelSummary:
-    gscore = ScoreSummary(
-        **dict(_estimate(scores.overall)),
+def to_summary(scores: pb.ModelScores, names: Sequence[str]) -> ModelSummary:
+    """A score of these `names` that the model lacks is there, and blank."""
+    blank = pb.NamedScore(complete=scores.complete)
+    for own, of_gscore in ((blank.categories, scores.categories), (blank.subjects, scores.subjects)):
+        if any(name not in scores.scores for name in names):
+            own.extend(pb.GroupScore(name=each.name, category=each.category) for each in of_gscore)
+    return ModelSummary(
         complete=scores.complete,
-        rank=rank or None,
-        tied_with_next=tied_with_next,
-        categories={each.name: _estimate(each) for each in scores.categories},
-        subjects={
-            each.name: SubjectEstimate(**dict(_estimate(each)), category=each.category)
-            for each in scores.subjects
-        },
+        empty=scores.empty,
+        counts={status: scores.counts.get(status, 0) for status in Status},
+        scores={name: _score_summary(scores.scores.get(name, blank)) for name in names},
     )
-    counts = {status: scores.counts.get(status, 0) for status in Status}
-    return ModelSummary(complete=scores.complete, empty=scores.empty, counts=counts, scores={GSCORE: gscore})
 
 
-def evaluation_standings(evaluation: pb.Evaluation) -> list[Standing]:
-    models = {scores.model: scores for scores in evaluation.scores}
-    places = ranked({name: to_summary(scores).scores[GSCORE] for name, scores in models.items()})
-    return [
-        Standing(name, to_summary(models[name], each.rank, each.tied_with_next))
-        for name, each in places.items()
-    ]
+def score_names(models: Iterable[pb.ModelScores]) -> list[str]:
+    return in_order(name for each in models for name in each.scores)
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """A proto's map has no order of its own."""
+    return [GSCORE, *sorted(set(names) - {GSCORE}, key=lambda name: (name != COVERAGE, name))]
+
+
+def evaluation_standings(evaluation: pb.Evaluation, by: str = GSCORE) -> list[Standing]:
+    names = score_names(evaluation.scores)
+    summaries = {each.model: to_summary(each, names) for each in evaluation.scores}
+    return standings(summaries, by if by in names else GSCORE)
 
 
 def leaderboard_standings(board: pb.GetLeaderboardResponse) -> list[Standing]:
-    return [
-        Standing(
-            label(each.submitter, each.scores.model), to_summary(each.scores, each.rank, each.tied_with_next)
-        )
-        for each in board.standings
-    ]
+    lines = []
+    for each in board.standings:
+        summary = to_summary(each.scores, board.scores)
+        place = {"rank": each.rank or None, "tied_with_next": each.tied_with_next}
+        summary.scores[board.score] = summary.scores[board.score].model_copy(update=place)
+        lines.append(Standing(label(each.submitter, each.scores.model), summary, board.score))
+    return lines
 
 
 def label(submitter: str, model: str) -> str:
@@ -60,16 +65,43 @@ def label(submitter: str, model: str) -> str:
     return f"{submitter} › {model}" if submitter else model
 
 
-def _group(estimate: Estimate, name: str = "", category: str = "") -> pb.GroupScore:
-    low, high = estimate.interval or (None, None)
-    return pb.GroupScore(
-        name=name, category=category, questions=estimate.questions, gscore=estimate.mean, low=low, high=high
+def _named_score(score: ScoreSummary, signature: str) -> pb.NamedScore:
+    return pb.NamedScore(
+        signature=signature,
+        complete=score.complete,
+        not_marked=score.not_marked,
+        rank=score.rank or 0,
+        tied_with_next=score.tied_with_next,
+        overall=_group(score),
+        categories=(_group(each, name) for name, each in score.categories.items()),
+        subjects=(_group(each, name, each.category) for name, each in score.subjects.items()),
     )
 
 
-def _estimate(group: pb.GroupScore) -> Estimate:
+def _score_summary(score: pb.NamedScore) -> ScoreSummary:
+    return ScoreSummary(
+        **_estimate(score.overall),
+        complete=score.complete,
+        not_marked=score.not_marked,
+        rank=score.rank or None,
+        tied_with_next=score.tied_with_next,
+        categories={each.name: Estimate(**_estimate(each)) for each in score.categories},
+        subjects={
+            each.name: SubjectEstimate(**_estimate(each), category=each.category) for each in score.subjects
+        },
+    )
+
+
+def _group(estimate: Estimate, name: str = "", category: str = "") -> pb.GroupScore:
+    low, high = estimate.interval or (None, None)
+    return pb.GroupScore(
+        name=name, category=category, questions=estimate.questions, mean=estimate.mean, low=low, high=high
+    )
+
+
+def _estimate(group: pb.GroupScore) -> dict[str, Any]:
     """Tables treat a withheld score as they do a group in which no question counts."""
-    if not group.HasField("gscore"):
-        return Estimate()
+    if not group.HasField("mean"):
+        return {}
     interval = (group.low, group.high) if group.HasField("low") else None
-    return Estimate(mean=group.gscore, interval=interval, questions=group.questions)
+    return {"mean": group.mean, "interval": interval, "questions": group.questions}

@@ -49,17 +49,23 @@ def count_attempts(sheet: Marksheet, scores: pb.ModelScores) -> None:
     is_uniform = len({each.text_digest for each in given}) == 1
     attempts = given if is_uniform else _without_padding(given)
 
-    scores.overall.attempts = len(attempts)
-    for groups, field in ((scores.categories, "category"), (scores.subjects, "subject")):
-        counts = Counter(getattr(each.question, field) for each in attempts)
-        for group in groups:
-            group.attempts = counts[group.name]
+    # A question with several samples is attempted if most of them are.
+    samples = Counter(sheet.questions[row.position].key for row in sheet.rows[scores.model])
+    real = Counter(each.question.key for each in attempts)
+    for name, score in scores.scores.items():
+        marked = {row.position for row in sheet.rows[scores.model] if row.mark(name).value is not None}
+        questions = (sheet.questions[position] for position in marked)
+        attempted = [each for each in questions if 2 * real[each.key] > samples[each.key]]
+        score.overall.attempts = len(attempted)
+        for groups, field in ((score.categories, "category"), (score.subjects, "subject")):
+            counts = Counter(getattr(each, field) for each in attempted)
+            for group in groups:
+                group.attempts = counts[group.name]
 
     # Padding that is a different wrong number each time looks like an attempt, but earns nothing.
-    earning = Counter(
-        each.question.subject for each in attempts if each.question.type.is_text or each.is_right
-    )
-    if not is_uniform and max(earning.values(), default=0) <= 1 and 2 * earning.total() < len(given):
+    earned = {each.question.key for each in attempts if each.question.type.is_text or each.is_right}
+    most = max(Counter(key.subject for key in earned).values(), default=0)
+    if not is_uniform and most <= 1 and 2 * len(earned) < len({each.question.key for each in given}):
         scores.withheld = "breakdown"
 
 
@@ -69,6 +75,8 @@ def _without_padding(given: Sequence[_Given]) -> list[_Given]:
         by_subject[each.question.subject].append(each)
     filler: set[bytes] = set()
     for scope in (given, *by_subject.values()):
-        counts = Counter(each.text_digest for each in scope)
-        filler.update(text for text, count in counts.items() if count >= max(2, _FILLER_SHARE * len(scope)))
+        answered = {(each.question.key, each.text_digest) for each in scope}
+        counts = Counter(text for _, text in answered)
+        least = max(2, _FILLER_SHARE * len({key for key, _ in answered}))
+        filler.update(text for text, count in counts.items() if count >= least)
     return [each for each in given if each.is_right or not (each.is_unrelated or each.text_digest in filler)]

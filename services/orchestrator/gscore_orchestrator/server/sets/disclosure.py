@@ -9,14 +9,11 @@ from gscore import signature
 from gscore.auth import Caller
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.records import Question, Status
+from gscore_orchestrator.server.sets.withholding import shown_mean, withhold
 from gscore_orchestrator.server.storage.rows import State, StoredEvaluation, StoredSet
+from gscore_orchestrator.server.storage.scores import fill_flat_fields, parsed_scores
+from gscore_orchestrator.stats.ranking import ranks
 
-# A score of a hidden set is shown only if it is the mean of at least this many questions.
-FEWEST_QUESTIONS = 2
-# So many real answers hide each other, however much padding lies between them.
-_MANY_ATTEMPTS = 10
-# The last digits of a mean could carry the scores of many questions.
-_DECIMALS = 4
 _LENGTH_STEP = 20
 
 
@@ -46,12 +43,21 @@ class View:
         return "|".join(f"{name}:{value}" for name, value in parts.items())
 
     def scores(self, stored: bytes) -> pb.ModelScores:
-        scores = pb.ModelScores.FromString(stored)
+        scores = parsed_scores(stored)
         if self.sees_references:
             scores.ClearField("withheld")
         else:
-            _withhold(scores)
+            withhold(scores)
+        for score in scores.scores.values():
+            score.signature = self.signature(score.signature)
+        fill_flat_fields(scores)
         return scores
+
+    def mean(self, scores: pb.ModelScores, name: str) -> float | None:
+        """Of stored scores: the overall mean that the caller is shown."""
+        if name not in scores.scores or not scores.scores[name].overall.HasField("mean"):
+            return None
+        return scores.scores[name].overall.mean if self.sees_references else shown_mean(scores, name)
 
     def evaluation(
         self,
@@ -78,10 +84,26 @@ class View:
             finished_at=timestamp(stored.finished_at) if stored.finished_at else None,
             signature=self.signature(stored.signature),
             outcome=_outcome(stored, scores),
-            scores=() if brief else map(self.scores, scores),
+            scores=() if brief else _placed(list(map(self.scores, scores))),
             rescored_from=stored.rescored_from or "",
             files=files if self.sees_files(stored) else (),
         )
+
+
+def _placed(models: Sequence[pb.ModelScores]) -> Sequence[pb.ModelScores]:
+    """Ranks by the means that are shown: a place above or beside a withheld one would give that away."""
+    for name in {name for each in models for name in each.scores}:
+        scores = [each.scores[name] for each in models]
+        means = {
+            at: each.overall.mean
+            for at, each in enumerate(scores)
+            if each.complete and each.overall.HasField("mean")
+        }
+        places = ranks(means)
+        are_same_neighbours = all(bool(each.rank) == (at in places) for at, each in enumerate(scores))
+        for at, each in enumerate(scores):
+            each.rank, each.tied_with_next = places.get(at, 0), each.tied_with_next and are_same_neighbours
+    return models
 
 
 def _outcome(stored: StoredEvaluation, scores: Sequence[bytes]) -> str:
@@ -112,54 +134,3 @@ def with_rough_length(question: Question) -> Question:
     if question.length is not None or not question.type.is_text or not question.reference:
         return question
     return replace(question, length=max(1, round(len(question.reference) / _LENGTH_STEP)) * _LENGTH_STEP)
-
-
-def _withhold(scores: pb.ModelScores) -> None:
-    breakdown = [*scores.categories, *scores.subjects]
-    blank = scores.empty + sum(scores.counts.get(status, 0) for status in Status if not status.is_answered)
-    if 2 * blank > sum(scores.counts.values()) or _is_telling([scores.overall]):
-        scores.withheld = "all"
-    elif 2 * sum(each.questions for each in scores.subjects if _is_padded([each])) > scores.overall.questions:
-        scores.withheld = "breakdown"
-
-    if scores.withheld:
-        withheld = [scores.overall, *breakdown] if scores.withheld == "all" else breakdown
-        # Beside a mean of mostly known scores, an interval is a second equation for the rest.
-        scores.overall.ClearField("low")
-        scores.overall.ClearField("high")
-    else:
-        categories = _too_telling(scores.categories)
-        withheld = list(categories)
-        for category in scores.categories:
-            subjects = [subject for subject in scores.subjects if subject.category == category.name]
-            withheld += subjects if category in categories else _too_telling(subjects)
-    for group in (scores.overall, *breakdown):
-        group.ClearField("attempts")
-        for field, value in group.ListFields():
-            if isinstance(value, float):
-                setattr(group, field.name, round(value, _DECIMALS))
-    for group in withheld:
-        group.CopyFrom(pb.GroupScore(name=group.name, category=group.category, questions=group.questions))
-
-
-def _too_telling(siblings: Sequence[pb.GroupScore]) -> list[pb.GroupScore]:
-    """The groups that tell too much, and enough others that their parent's mean does not give them away."""
-    withheld = [group for group in siblings if _is_telling([group])]
-    for group in sorted(siblings, key=lambda each: each.questions):
-        if _is_telling(withheld) and _attempts([group]) and group not in withheld:
-            withheld.append(group)
-    return withheld
-
-
-def _is_telling(groups: Sequence[pb.GroupScore]) -> bool:
-    """Whether the mean and interval of these together would give away single questions' scores."""
-    return 0 < _attempts(groups) < FEWEST_QUESTIONS or _is_padded(groups)
-
-
-def _is_padded(groups: Sequence[pb.GroupScore]) -> bool:
-    """A few real answers among blanks and filler, whose scores the submitter knows."""
-    return 0 < _attempts(groups) < min(_MANY_ATTEMPTS, sum(each.questions for each in groups) / 2)
-
-
-def _attempts(groups: Sequence[pb.GroupScore]) -> int:
-    return sum(each.attempts if each.HasField("attempts") else each.questions for each in groups)

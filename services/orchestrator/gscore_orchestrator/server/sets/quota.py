@@ -17,9 +17,10 @@ DAY = 24 * 3600
 
 
 class QuotaError(OverloadedError):
-    def __init__(self, message: str, limit: int, retry_after: int = 1) -> None:
-        super().__init__(message, retry_after)
+    def __init__(self, message: str, limit: int, retry_after: int = 0) -> None:
+        super().__init__(message, retry_after or 1)
         self.limit = limit
+        self.can_wait = bool(retry_after)
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,20 @@ class Quota:
 
     @classmethod
     def of(cls, connection: sa.Connection, set_id: str, owner: str, limit: int) -> Self:
-        recent = sa.select(evaluations.c.created_at, evaluations.c.models).filter_by(
+        recent = sa.select(evaluations.c.created_at, evaluations.c.models, evaluations.c.cost).filter_by(
             set_id=set_id, owner=owner, kind=Kind.SUBMISSION, rescored_from=None
         )
         rows = connection.execute(recent.where(evaluations.c.created_at > time.time() - DAY))
-        return cls(limit, sorted((at + DAY for at, models in rows for _ in models), reverse=True))
+        return cls(
+            limit,
+            sorted((at + DAY for at, models, cost in rows for _ in range(cost or len(models))), reverse=True),
+        )
 
     def require(self, models: int) -> None:
         if models > self.limit:
             raise QuotaError(
-                f"the file has {models} models and the daily quota is {self.limit}; submit fewer at a time",
+                f"the file counts as {models} submissions (one a model or, on a hidden set, one a sample) "
+                f"and the daily quota is {self.limit}; submit fewer at a time",
                 self.limit,
             )
         if len(self.returns) + models > self.limit:

@@ -15,22 +15,22 @@ from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.files.question_file import read_questions
 from gscore_orchestrator.files.submission import write_official_csv, write_official_xlsx
 from gscore_orchestrator.files.tables import InputFile
-from gscore_orchestrator.problems import Problems
+from gscore_orchestrator.problems import FaultError, Problems
 from gscore_orchestrator.records import Question, questions_hash
 from gscore_orchestrator.scores.marking import check_references
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.sets.disclosure import (
-    FEWEST_QUESTIONS,
     View,
     described_set,
     with_rough_length,
 )
 from gscore_orchestrator.server.sets.quota import Quota
+from gscore_orchestrator.server.sets.withholding import FEWEST_QUESTIONS
 from gscore_orchestrator.server.storage import checked_files
 from gscore_orchestrator.server.storage.folders import Download, StoredFolder
 from gscore_orchestrator.server.storage.rows import UNFINISHED, Kind, StoredSet, set_named
 from gscore_orchestrator.server.storage.tables import evaluations, question_sets
-from gscore_orchestrator.server.uploads import Uploads, scratch_folder
+from gscore_orchestrator.server.uploads import Uploads, as_described, scratch_folder
 from gscore_orchestrator.store.database import Store
 from gscore_orchestrator.store.judgements import judgements
 from gscore_orchestrator.store.replies import ReplyStore
@@ -51,16 +51,8 @@ class QuestionSets:
         self, caller: Caller, request: pb.RegisterQuestionSetRequest, file: InputFile
     ) -> pb.RegisterQuestionSetResponse:
         caller.require_admin()
-        if not re.fullmatch(r"\w[\w.-]{0,63}", request.name):
-            raise InvalidInputError("a set's name is up to 64 letters, digits, dots, hyphens and underscores")
-        problems = Problems()
-        questions = await self._uploads.read(lambda: read_questions([file], problems))
-        panel = self._panel.with_options(cache_scope="registering")
-        questions = await check_references(
-            panel, questions, problems, skip_unusable=request.skip_unusable_references
-        )
-        problems.raise_if_any()
-        new = await self._uploads.read(lambda: _prepare(request, file, questions))
+        with as_described(file, request) as described:
+            new = await self._checked(request, described)
 
         def insert(connection: sa.Connection) -> None:
             connection.execute(question_sets.insert().values(asdict(new)))
@@ -79,6 +71,18 @@ class QuestionSets:
                 ) from None
             new = old
         return pb.RegisterQuestionSetResponse(question_set=described_set(new))
+
+    async def _checked(self, request: pb.RegisterQuestionSetRequest, file: InputFile) -> StoredSet:
+        if not re.fullmatch(r"\w[\w.-]{0,63}", request.name):
+            raise FaultError("bad_set_name")
+        problems = Problems()
+        questions = await self._uploads.read(lambda: read_questions([file], problems))
+        panel = self._panel.with_options(cache_scope="registering")
+        questions = await check_references(
+            panel, questions, problems, skip_unusable=request.skip_unusable_references
+        )
+        problems.raise_if_any()
+        return await self._uploads.read(lambda: _prepare(request, file, questions))
 
     async def list(self, caller: Caller) -> pb.ListQuestionSetsResponse:
         def read(connection: sa.Connection) -> pb.ListQuestionSetsResponse:
@@ -147,10 +151,7 @@ def _prepare(request: pb.RegisterQuestionSetRequest, file: InputFile, questions:
     referenced = sum(question.has_reference for question in questions)
     if not request.open:
         if 0 < referenced < FEWEST_QUESTIONS:
-            raise InvalidInputError(
-                f"a hidden set needs at least {FEWEST_QUESTIONS} questions with references, or its overall "
-                "score would be that of one question; add some, or register it as open"
-            )
+            raise FaultError("too_few_to_hide", least=FEWEST_QUESTIONS)
         questions = [with_rough_length(question) for question in questions]
     checked_files.save_questions(file.path.with_name(checked_files.QUESTIONS), questions)
     with file.path.with_name(_FOR_CALLERS).open("w", encoding="utf-8", newline="") as csv:
@@ -163,6 +164,7 @@ def _prepare(request: pb.RegisterQuestionSetRequest, file: InputFile, questions:
         questions=len(questions),
         subjects=len({question.subject for question in questions}),
         referenced=referenced,
+        numbered=file.found.is_numbered,
     )
 
 

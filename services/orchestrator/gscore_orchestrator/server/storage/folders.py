@@ -1,5 +1,6 @@
 """Keeps files in the store, so that orchestrators and Jobs need no shared disk."""
 
+import asyncio
 import itertools
 import zlib
 from collections.abc import AsyncIterator
@@ -10,9 +11,13 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from gscore.errors import NotFoundError
+from gscore_orchestrator.marksheet import Marksheet
+from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.stored import read_result
 from gscore_orchestrator.problems import quoted
 from gscore_orchestrator.server.storage.rows import equals
 from gscore_orchestrator.server.storage.tables import file_pieces
+from gscore_orchestrator.server.uploads import scratch_folder
 from gscore_orchestrator.store.database import Store
 
 _PIECE_BYTES = 2**20
@@ -82,3 +87,13 @@ def input_folder(set_id: str, evaluation_id: str) -> StoredFolder:
 
 def result_folder(set_id: str, evaluation_id: str) -> StoredFolder:
     return StoredFolder(set_id, f"{evaluation_id}/result")
+
+
+async def stored_result(
+    store: Store, set_id: str, evaluation_id: str, *, with_texts: bool = False
+) -> Marksheet:
+    with scratch_folder() as scratch:
+        for name in [lines.SUMMARY, lines.SCORES] + [lines.TEXTS] * with_texts:
+            await result_folder(set_id, evaluation_id).copy(store, name, Path(scratch))
+        sheet, _ = await asyncio.to_thread(read_result, Path(scratch))
+        return sheet

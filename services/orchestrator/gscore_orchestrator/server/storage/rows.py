@@ -45,6 +45,8 @@ class StoredSet:
     questions: int
     subjects: int
     referenced: int
+    numbered: bool = False
+    """Whether its ids are only the rows' positions."""
     created_at: float = field(default_factory=time.time)
 
     @property
@@ -80,6 +82,8 @@ class StoredEvaluation:
     """The caller whose quota its judge calls use. An admin has none."""
     rescored_from: str | None = None
     """The evaluation that first got these answers."""
+    cost: int | None = None
+    """What it takes of the quota, if not one for each model."""
 
     @classmethod
     def of(cls, row: sa.Row[Any]) -> Self:

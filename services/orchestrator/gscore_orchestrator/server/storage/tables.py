@@ -16,6 +16,7 @@ question_sets = sa.Table(
     sa.Column("subjects", sa.Integer, nullable=False),
     sa.Column("referenced", sa.Integer, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("numbered", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 evaluations = sa.Table(
@@ -43,6 +44,7 @@ evaluations = sa.Table(
     sa.Column("crashes", sa.Integer, nullable=False),
     sa.Column("judge_payer", sa.Text, nullable=False, server_default=""),
     sa.Column("rescored_from", sa.Text),
+    sa.Column("cost", sa.Integer),
     sa.Index("evaluations_by_retry_key", "set_id", "owner", "retry_key", unique=True),
     sa.Index("evaluations_by_state", "state", "kind"),
 )
@@ -55,6 +57,34 @@ model_scores = sa.Table(
     sa.Column("complete", sa.Boolean, nullable=False),
     # A serialised gscore.v1.ModelScores, which every later release can parse.
     sa.Column("scores", sa.LargeBinary, nullable=False),
+)
+
+
+def _of_result(*columns: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint(columns, list(model_scores.primary_key), ondelete="CASCADE")
+
+
+# These two hold only what can be worked out again from result files.
+question_means = sa.Table(
+    "question_means",
+    metadata,
+    *(sa.Column(name, sa.Text, primary_key=True) for name in ("evaluation_id", "model", "score")),
+    # A little-endian double for each of the set's questions, compressed with zlib.
+    sa.Column("means", sa.LargeBinary, nullable=False),
+    _of_result("evaluation_id", "model"),
+)
+
+paired_tests = sa.Table(
+    "paired_tests",
+    metadata,
+    *(
+        sa.Column(name, sa.Text, primary_key=True)
+        for name in ("new_id", "new_model", "base_id", "base_model", "test")
+    ),
+    sa.Column("finding", sa.JSON, nullable=False),
+    _of_result("new_id", "new_model"),
+    _of_result("base_id", "base_model"),
+    sa.Index("paired_tests_by_base", "base_id", "base_model"),
 )
 
 file_pieces = sa.Table(

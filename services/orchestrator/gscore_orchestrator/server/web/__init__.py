@@ -1,1 +1,1 @@
-"""The web pages. They run no script, and show only what the evaluation API gives the same caller."""
+"""The web pages. They work without script, and show only what the evaluation API gives the same caller."""

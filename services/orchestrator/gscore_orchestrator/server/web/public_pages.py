@@ -11,11 +11,12 @@ from gscore_orchestrator.outputs.pages.environment import STYLE, static_text
 from gscore_orchestrator.server.api.http.bodies import read_fields
 from gscore_orchestrator.server.api.http.guard import SESSION_COOKIE
 from gscore_orchestrator.server.sessions import Sessions
-from gscore_orchestrator.server.web.rendering import PACKAGE, go_to, render
+from gscore_orchestrator.server.web.rendering import PACKAGE, go_to, render_now
 
-PATHS = ("/sign-in", "/sign-out", "/docs", "/style.css")
+PATHS = ("/sign-in", "/sign-out", "/docs", "/style.css", "/local-time.js")
 
 _STYLE = str(STYLE + static_text(PACKAGE, "web.css"))
+_SCRIPT = str(static_text(PACKAGE, "local-time.js"))
 _OWN_PAGE = re.compile(r"/(?!/)[\w/%.~?=&+-]*", re.ASCII)
 
 
@@ -28,7 +29,7 @@ def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
 
     @router.get("/sign-in")
     async def sign_in_form(request: Request) -> Response:
-        return render(request, "sign_in.html", then="/", refused=False)
+        return render_now(request, "sign_in.html", then="/", refused=False)
 
     @router.post("/sign-in")
     async def sign_in(request: Request) -> Response:
@@ -38,7 +39,7 @@ def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
         try:
             key = await sessions.begin(tokens, token)
         except UnauthenticatedError:
-            return render(request, "sign_in.html", 401, then=then, refused=True)
+            return render_now(request, "sign_in.html", 401, then=then, refused=True)
         await end_session(request)
         response = go_to(then)
         # Behind a proxy that ends TLS, only the browser's own Origin tells that it speaks HTTPS.
@@ -55,11 +56,15 @@ def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
 
     @router.get("/docs")
     async def api_reference(request: Request) -> Response:
-        return render(request, "api.html", paths=request.app.openapi()["paths"])
+        return render_now(request, "api.html", paths=request.app.openapi()["paths"])
 
     @router.get("/style.css")
     async def style() -> Response:
         return Response(_STYLE, media_type="text/css")
+
+    @router.get("/local-time.js")
+    async def script() -> Response:
+        return Response(_SCRIPT, media_type="text/javascript")
 
     return router
 
@@ -67,5 +72,5 @@ def public_routes(tokens: Tokens, sessions: Sessions) -> APIRouter:
 def error_page(request: Request, error: GscoreError) -> Response:
     status = status_of(error).http
     if isinstance(error, UnauthenticatedError):
-        return render(request, "sign_in.html", status, then="", refused=False)
-    return render(request, "error.html", status, code=status, message=str(error))
+        return render_now(request, "sign_in.html", status, then="", refused=False)
+    return render_now(request, "error.html", status, code=status, message=str(error))

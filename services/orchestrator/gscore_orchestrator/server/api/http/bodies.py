@@ -25,9 +25,9 @@ P = TypeVar("P", bound=Proto)
 
 _BUFFERED = Admission(4 * MAX_MESSAGE_BYTES, "bytes of requests")
 _FIELD_BYTES = 8 * 2**10
-_MAX_FIELDS = 10
+_MAX_FIELDS = 40
 # A form's fields and boundaries do not count towards the file's size.
-_FORM_OVERHEAD = 2 * _MAX_FIELDS * _FIELD_BYTES
+_FORM_OVERHEAD = _MAX_FIELDS * _FIELD_BYTES
 _PIECE_BYTES = 2**20
 
 
@@ -66,7 +66,10 @@ async def read_upload(request: Request, uploads: Uploads) -> AsyncIterator[tuple
             if not isinstance(upload, UploadFile):
                 raise InvalidInputError("the form has no file in its `file` field")
             file = await uploads.save(workspace, upload.filename or "", _pieces(upload))
-        yield {name: value for name, value in form.items() if isinstance(value, str)}, file
+        fields = {name: value for name, value in form.items() if isinstance(value, str)}
+        if "columns" in fields:  # It may be repeated, and one value may hold a line for each.
+            fields["columns"] = "\n".join(map(str, form.getlist("columns")))
+        yield fields, file
 
 
 def as_message(kind: type[P], given: Mapping[str, Any], **from_path: str) -> P:
@@ -80,6 +83,8 @@ def as_message(kind: type[P], given: Mapping[str, Any], **from_path: str) -> P:
             )
         if field.type == field.TYPE_BOOL and isinstance(value, str):
             value = {"true": True, "1": True, "false": False, "0": False}.get(value.lower(), value)
+        if field.is_repeated and isinstance(value, str):
+            value = [value]
         try:
             json_format.ParseDict({name: value}, message)
         except json_format.ParseError:

@@ -1,10 +1,12 @@
 """Question sets, evaluations and the leaderboard under /v1."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
+from google.protobuf.message import Message
 from starlette.responses import StreamingResponse
 
 from gscore.auth import current_caller
@@ -13,6 +15,7 @@ from gscore_orchestrator.server.api.http.bodies import P, as_message, read_json,
 from gscore_orchestrator.server.api.http.messages import documented, reply
 from gscore_orchestrator.server.service import EvaluationApi
 from gscore_orchestrator.server.storage.folders import Download
+from gscore_orchestrator.server.threads import in_view_thread
 
 _SET = ["question_set"]
 
@@ -23,7 +26,7 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
     @router.get("", openapi_extra=documented(pb.ListQuestionSetsResponse))
     async def list_question_sets() -> Response:
         """Lists every set, newest first."""
-        return reply(await api.sets.list(current_caller.get()))
+        return await _reply(await api.sets.list(current_caller.get()))
 
     @router.post(
         "", openapi_extra=documented(pb.RegisterQuestionSetResponse, body=pb.RegisterQuestionSetRequest)
@@ -33,12 +36,12 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         current_caller.get().require_admin()
         async with read_upload(request, api.uploads) as (fields, file):
             asked = _asked(pb.RegisterQuestionSetRequest, request, fields)
-            return reply(await api.sets.register(current_caller.get(), asked, file))
+            return await _reply(await api.sets.register(current_caller.get(), asked, file))
 
     @router.delete("/{name}", openapi_extra=documented(pb.DeleteQuestionSetResponse, in_path=["name"]))
     async def delete_question_set(request: Request) -> Response:
         """Admins only. Deletes the set with all its evaluations."""
-        return reply(await api.sets.delete(current_caller.get(), request.path_params["name"]))
+        return await _reply(await api.sets.delete(current_caller.get(), request.path_params["name"]))
 
     @router.get(
         "/{name}/questions",
@@ -58,7 +61,7 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         """Checks a file of answers and stores it to be scored."""
         async with read_upload(request, api.uploads) as (fields, file):
             asked = _asked(pb.SubmitRequest, request, _with_retry_key(request, fields))
-            return reply(await api.intake.submit(current_caller.get(), asked, file))
+            return await _reply(await api.intake.submit(current_caller.get(), asked, file))
 
     @router.post(
         "/{question_set}/runs",
@@ -68,12 +71,14 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         """Admins only. Has models from the server's configuration asked and scored."""
         current_caller.get().require_admin()
         asked = _asked(pb.StartRunRequest, request, _with_retry_key(request, await read_json(request)))
-        return reply(await api.intake.start_run(current_caller.get(), asked))
+        return await _reply(await api.intake.start_run(current_caller.get(), asked))
 
     @router.post("/{question_set}/rescore", openapi_extra=documented(pb.RescoreResponse, in_path=_SET))
     async def rescore_question_set(request: Request) -> Response:
         """Admins only. Scores the set's stored answers again as the server scores now."""
-        return reply(await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request)))
+        return await _reply(
+            await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request))
+        )
 
     @router.get(
         "/{question_set}/leaderboard",
@@ -81,7 +86,7 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
     )
     async def get_leaderboard(request: Request) -> Response:
         """Ranks the latest published result of each model and submitter."""
-        return reply(
+        return await _reply(
             await api.leaderboard.ranking(current_caller.get(), _asked(pb.GetLeaderboardRequest, request))
         )
 
@@ -90,10 +95,8 @@ def question_set_routes(api: EvaluationApi) -> APIRouter:
         openapi_extra=documented(pb.GetHistoryResponse, query=pb.GetHistoryRequest, in_path=_SET),
     )
     async def get_history(request: Request) -> Response:
-        """One model's published results over time."""
-        return reply(
-            await api.leaderboard.history(current_caller.get(), _asked(pb.GetHistoryRequest, request))
-        )
+        """One model's results over time, each with its change and the gate's verdict."""
+        return await _reply(await api.history.of(current_caller.get(), _asked(pb.GetHistoryRequest, request)))
 
     return router
 
@@ -104,7 +107,7 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
     @router.get("", openapi_extra=documented(pb.ListEvaluationsResponse, query=pb.ListEvaluationsRequest))
     async def list_evaluations(request: Request) -> Response:
         """The caller's own evaluations, or everyone's for an admin."""
-        return reply(
+        return await _reply(
             await api.tracking.list(current_caller.get(), _asked(pb.ListEvaluationsRequest, request))
         )
 
@@ -112,17 +115,17 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
     async def get_evaluation(request: Request) -> Response:
         """An evaluation's state and, once it is done, its scores."""
         evaluation = await api.tracking.get(current_caller.get(), request.path_params["id"])
-        return reply(pb.GetEvaluationResponse(evaluation=evaluation))
+        return await _reply(pb.GetEvaluationResponse(evaluation=evaluation))
 
     @router.delete("/{id}", openapi_extra=documented(pb.DeleteEvaluationResponse, in_path=["id"]))
     async def delete_evaluation(request: Request) -> Response:
         """For its owner or an admin. Deletes it with its answers, files and rescorings."""
-        return reply(await api.tracking.delete(current_caller.get(), request.path_params["id"]))
+        return await _reply(await api.tracking.delete(current_caller.get(), request.path_params["id"]))
 
     @router.post("/{id}/cancel", openapi_extra=documented(pb.CancelEvaluationResponse, in_path=["id"]))
     async def cancel_evaluation(request: Request) -> Response:
         """For its owner or an admin."""
-        return reply(await api.tracking.cancel(current_caller.get(), request.path_params["id"]))
+        return await _reply(await api.tracking.cancel(current_caller.get(), request.path_params["id"]))
 
     @router.post(
         "/{id}/publish",
@@ -133,12 +136,14 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
     async def publish_evaluation(request: Request) -> Response:
         """For its owner or an admin. Puts the result on the leaderboard, or takes it off."""
         asked = _asked(pb.PublishEvaluationRequest, request, await read_json(request))
-        return reply(await api.tracking.publish(current_caller.get(), asked))
+        return await _reply(await api.tracking.publish(current_caller.get(), asked))
 
     @router.post("/{id}/rescore", openapi_extra=documented(pb.RescoreResponse, in_path=["id"]))
     async def rescore_evaluation(request: Request) -> Response:
         """Admins only. Scores its stored answers again as the server scores now."""
-        return reply(await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request)))
+        return await _reply(
+            await api.rescoring.start(current_caller.get(), _asked(pb.RescoreRequest, request))
+        )
 
     @router.get("/{id}/files/{name}", openapi_extra=documented(None, in_path=["id", "name"]))
     async def download_result(request: Request) -> Response:
@@ -148,6 +153,11 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
         )
 
     return router
+
+
+async def _reply(message: Message) -> Response:
+    """A leaderboard's JSON takes long enough to hold up other requests."""
+    return await in_view_thread(partial(reply, message))
 
 
 def _asked(kind: type[P], request: Request, body: Mapping[str, Any] | None = None) -> P:
