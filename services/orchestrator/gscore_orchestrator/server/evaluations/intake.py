@@ -12,7 +12,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from gscore.auth import Caller
-from gscore.errors import ConflictError
+from gscore.errors import ConflictError, InvalidInputError
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.files.answer_file import read_answers
 from gscore_orchestrator.files.tables import InputFile
