@@ -45,6 +45,7 @@ def test_answer_beside_a_models_output_is_ambiguous(tmp_path, writer, rival):
         ("gbk", "490元，3米"),
         ("gbk", "2π"),
         ("utf-8", "30°"),
+        ("utf-8-sig", "100км"),
         ("utf-8", "θ=2π"),
         ("utf-8", '<meta charset="gbk">是声明'),
     ],

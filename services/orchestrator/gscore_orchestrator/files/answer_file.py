@@ -61,7 +61,13 @@ def read_answers(
                 raise _second_answer(model, entry)
             if not question.type.is_text:
                 cell = entry.cells.get(Column.ANSWER, "")
-                check_value(Column.ANSWER, cell, question.text, may_be_rewritten=file.table.is_csv)
+                check_value(
+                    Column.ANSWER,
+                    cell,
+                    question.text,
+                    may_be_rewritten=file.table.is_csv,
+                    may_be_garbled=file.table.may_be_garbled,
+                )
             answer = Answer(entry.raw(Column.ANSWER), _status(entry), _human_score(entry), sample)
         except FaultError as fault:
             problems.add(entry.where, fault)

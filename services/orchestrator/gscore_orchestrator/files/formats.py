@@ -11,7 +11,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,8 @@ class Table:
     """Every cell is text, and a blank one may be unfilled."""
     is_csv: bool = False
     """Only a cell's shape shows that a spreadsheet has rewritten it."""
+    may_be_garbled: bool = False
+    """It has so little Chinese, if any, that GBK would pass for UTF-8."""
 
 
 class Opener:
@@ -64,6 +66,10 @@ class Opener:
                 sheets = self._unpack("workbook", path)
                 return Table(lambda fits: self._sheet_rows(sheets, fits), is_grid=True)
         text = TextFile(path)
+        return replace(self._text_rows(text, name), may_be_garbled=text.may_be_garbled)
+
+    def _text_rows(self, text: TextFile, name: str) -> Table:
+        path = text.path
         first, second, *_ = *islice(filter(str.strip, islice(text.pieces(), MAX_ROWS)), 2), "", ""
         # By its name, a JSON file with a bad first line is refused as JSON, and not as CSV.
         if not (is_json(first) or name.lower().removesuffix(".gz").endswith((".jsonl", ".json"))):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from gscore_orchestrator.files.columns import Column
 from gscore_orchestrator.files.entries import Entry, plain_name
-from gscore_orchestrator.files.layout import Layout, type_named
+from gscore_orchestrator.files.layout import type_named
 from gscore_orchestrator.files.mapping import Purpose
 from gscore_orchestrator.files.reading import columns_of, read_entries
 from gscore_orchestrator.files.spreadsheet_cells import check_value
@@ -35,7 +35,7 @@ def read_questions(
             )
             file.found.is_numbered = not has_id or bool(file.found.tool and file.found.tool.ids_are_positions)
             try:
-                question = _question(entry, file.layout, None if has_id else numbers)
+                question = _question(entry, file, None if has_id else numbers)
             except FaultError as fault:
                 problems.reject(entry.where, fault, *entry.known_by)
                 if fault.code == "unknown_type":
@@ -60,9 +60,9 @@ def read_questions(
     return _with_categories(list(questions.values()), problems)
 
 
-def _question(entry: Entry, layout: Layout, numbers: dict[Key, str] | None) -> Question:
+def _question(entry: Entry, file: InputFile, numbers: dict[Key, str] | None) -> Question:
     """With `numbers`, the id is the number of the question's text among those seen, from 0."""
-    question_type = type_named(name) if (name := entry.text(Column.TYPE)) else layout.type
+    question_type = type_named(name) if (name := entry.text(Column.TYPE)) else file.layout.type
     if question_type is None:
         raise FaultError("empty", column=Field(Column.TYPE))
     for column in (Column.ID, Column.QUESTION) if numbers is None else (Column.QUESTION,):
@@ -71,9 +71,11 @@ def _question(entry: Entry, layout: Layout, numbers: dict[Key, str] | None) -> Q
     text = entry.text(Column.QUESTION)
     references = entry.lists.get(Column.REFERENCE, [])
     if not question_type.is_text:
-        check_value(Column.FINAL_ANSWER, entry.cells.get(Column.FINAL_ANSWER, ""), text)
+        # A reference in any format may have come through a spreadsheet, and it would wrong every model.
+        check = partial(check_value, may_be_rewritten=True, may_be_garbled=file.table.may_be_garbled)
+        check(Column.FINAL_ANSWER, entry.cells.get(Column.FINAL_ANSWER, ""), text)
         for reference in references:
-            check_value(Column.REFERENCE, reference, text)
+            check(Column.REFERENCE, reference, text)
     reference, *other_references = [each.strip() for each in references] or [""]
     category = group_name(entry.name(Column.CATEGORY))
     subject = entry.subject or category or DEFAULT_GROUP

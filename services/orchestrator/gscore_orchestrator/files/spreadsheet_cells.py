@@ -59,7 +59,7 @@ def unguarded(cell: str) -> str:
 def _needs_guard(cell: str) -> bool:
     if _FORMULA.match(cell):
         return not _NEGATIVE_NUMBER.fullmatch(cell)
-    shapes = (_ACCOUNTING_NUMBER, _FORMULA_ERROR, _GARBLED_UNIT, *(each.shape for each in _REWRITES))
+    shapes = (_ACCOUNTING_NUMBER, _FORMULA_ERROR, *(each.shape for each in _REWRITES))
     return any(shape.fullmatch(cell.strip()) for shape in shapes)
 
 
@@ -72,11 +72,13 @@ def check_cell(column: Column, cell: str) -> None:
         raise FaultError("formula_error", column=Field(column), given=quoted(cell))
 
 
-def check_value(column: Column, cell: str, question: str, *, may_be_rewritten: bool = True) -> None:
+def check_value(
+    column: Column, cell: str, question: str, *, may_be_rewritten: bool, may_be_garbled: bool
+) -> None:
     """The same for a maths value, judged by its shape alone. A guarded one is as it was written."""
     if cell.startswith("\t"):
         return
-    if _GARBLED_UNIT.fullmatch(cell):
+    if may_be_garbled and _GARBLED_UNIT.fullmatch(cell):
         raise FaultError("like_garbled", column=Field(column), given=quoted(cell))
     for code, shape, expected_by in _REWRITES if may_be_rewritten else ():
         if shape.fullmatch(cell.strip()) and not (expected_by and expected_by.search(question)):

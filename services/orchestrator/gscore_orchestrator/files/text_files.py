@@ -1,5 +1,6 @@
 """The lines of a text file, in whichever of the supported encodings it was saved."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,8 @@ class TextFile:
             raise FaultError("not_text")
         self.path = path
         self.encoding = best["encoding"]
+        # In UTF-8, every Chinese character starts with such a byte.
+        self.may_be_garbled = self.encoding == "utf-8" and not re.search(rb"[\xe0-\xff]", content)
 
     def __iter__(self) -> Iterator[str]:
         for number, line in enumerate(self.pieces(), 1):
