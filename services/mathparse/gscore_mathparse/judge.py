@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gscore_mathparse.compare.equivalence import equivalence
 from gscore_mathparse.extract.echo import without_echo
-from gscore_mathparse.extract.final_answer import fuller_answers, has_final_answer, split_solution
+from gscore_mathparse.extract.final_answer import fuller_answers, split_solution
 from gscore_mathparse.extract.run_on import before_own_question
 from gscore_mathparse.judgement import Judgement, Reason, SolutionPair
 
@@ -25,7 +25,7 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         return Judgement(reference_error=_reference_error(pair))
 
     reply = without_echo(pair.answer, pair.prompt, pair.question).strip()
-    text = before_own_question(_OTHER_BOX.sub(r"\\boxed{\1\2}", reply), pair.question, has_final_answer)
+    text = before_own_question(_OTHER_BOX.sub(r"\\boxed{\1\2}", reply), pair.question)
     answer = split_solution(text, may_be_unmarked=True)
     # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
     extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")

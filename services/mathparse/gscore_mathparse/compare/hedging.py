@@ -34,6 +34,8 @@ _DISOWNS = re.compile(
 def hedges(reference: Reading, answer: Reading, reader: Reader) -> bool:
     if any(_DISOWNS.search(clause) and clause not in reference.prose for clause in answer.prose):
         return True
+    if any("无法确定" in entry.words for entry in answer.entries):
+        return True
     theirs = {remark for entry in reference.entries for remark in entry.remarks}
     return any(
         _offers_another(entry, remark, reference, reader)

@@ -31,6 +31,9 @@ def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_
     ours, theirs = words_of(reference), words_of(answer)
     if ours == theirs:
         return True
+    ordinals = [set(re.findall(r"第 ?(\d+)", words)) for words in (ours, theirs)]
+    if all(ordinals) and ordinals[0].isdisjoint(ordinals[1]):
+        return False
     for group in OPPOSITES:
         expected, given = group.of(ours), group.of(theirs)
         if expected == given:

@@ -80,9 +80,7 @@ def _implied(written: Unit, question: QuestionCues, *, needs_proof: bool) -> lis
         if conversion(written.name, name)
     ]
     if needs_proof:  # the one unit that the question gives such things in
-        is_plain = (
-            not written.per and given and all(conversion(written.name, unit.name) == 1 for unit in given)
-        )
+        is_plain = not written.per and all(conversion(written.name, unit.name) == 1 for unit in given)
         return [plain] if is_plain and not re.search("多[长久]时间|多久", question.ask) else []
     same = [unit for unit in given if conversion(written.name, unit.name) == 1]
     return (

@@ -27,6 +27,8 @@ def without_side_values(
         kept = [entry for entry in kept[:-1] if not _sets_the_scene(entry, question)] + kept[-1:]
     if len(kept) > len(reference) == 1:
         kept = _named_as_asked(reference[0], kept, question)
+        if all(entry.link != Link.OR and entry.words for entry in kept) and _TOTAL.search(kept[-1].before):
+            return kept[-1:] if not any(_TOTAL.search(entry.words) for entry in kept[:-1]) else kept
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
     if len(reference) == 1 and all(entry.unit and entry.before and entry.link != Link.OR for entry in kept):

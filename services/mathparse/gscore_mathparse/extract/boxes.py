@@ -29,7 +29,10 @@ _DRESSING = r"(?:[\s$*]|\\[()\[\]]|\\displaystyle)*"
 _BACK_OVER_MATHS = re.compile(
     r"(?:(?![(\[]\\|\\\\|[a-z]+[A-Za-z](?![A-Za-z\\]))(?:[A-Za-z]+\\|[^\n$,;:*、。，；：—`一-鿿]))*"
 )
-_BACK_OVER_WORDS = re.compile(r"(?:[\s$*:：]|[(\[]\\)*(?:[一-鿿 *]|[A-Za-z']{2,}(?![A-Za-z\\])|\ba\b)*")
+_BACK_OVER_WORDS = re.compile(
+    r"(?:[\s$*:：]|[(\[]\\)*(?:[一-鿿 *]"
+    r"|[A-Za-z']{2,}(?![A-Za-z\\])|(?:\$|\)\\ ?)?\b[a-z]\b(?![\\_^])(?:\$| ?\(\\)?)*"
+)
 
 _NEW_STATEMENT = re.compile(
     r"\\(?:Rightarrow|Longrightarrow|implies|therefore|q?quad|begin\{\w+\*?\})|[⇒∴]|\. "
@@ -45,7 +48,8 @@ _LEAD_IN = re.compile(
 _TELLING = re.compile(
     r"(?i)[一-鿿]|\b(?:not|never|cannot|than|negative|minus|twice|(?:half|root|square) of|over|under"
     r"|except)\b"
-    r"(?: be| equal(?: to)?)?\W*$|n't\b|\b(?:m(?:ax|in)imum|(?:in|de)crease[sd]?|profit|loss)\b"
+    r"(?: be| equal(?: to)?)?\W*$|\bnot (?!is|are)\w+[\s$\\(]*$|n't\b"
+    r"|\b(?:m(?:ax|in)imum|(?:in|de)crease[sd]?|profit|loss)\b"
 )
 _ENDS_IN_OFFER = re.compile(rf"(?i)(?:{_OFFER}){_DRESSING}$")
 _ENDS_IN_LIST = re.compile(rf"(?:are|[是为有]) ?{_DRESSING}-?[\d./]+{_DRESSING}(?:and|[和、]){_DRESSING}$")
@@ -200,6 +204,8 @@ def _before(text: str, *, in_list: bool, alone: bool = False) -> str:
 
 def _after(text: str) -> str:
     maths = _match(_MATHS_AFTER, text)
+    if maths.lstrip().startswith("="):  # the working, or the same value again
+        return ""
     if _RUNS_ON.match(text, len(maths)) or "(" in maths:
         sentence, more = first_sentence(text.partition("\n\n")[0])
         return sentence + ("。" + first_sentence(more)[0] if _HAS_OFFER.match(more.lstrip()) else "")

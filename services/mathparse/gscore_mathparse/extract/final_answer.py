@@ -47,6 +47,10 @@ _CALCULATION = re.compile(r"[\d)）}]\s?(?:[-+*/×÷＋－]|\\times|\\div)[^=＝
 _LEADING_SOLVE = re.compile(r"\A\s*[*#\s]{0,6}解[*\s]{0,3}[:：](?:\*\*)?")
 _DRESSING = re.compile(r"\A(?:[\s:：,，】]|\*\*|\*(?! ))*")
 _CUT_OFF = re.compile(r"(?:\\boxed\{[^}]*|\b(?:the|and|of|to|we|then|by))\Z")
+_THINKS_AGAIN = re.compile(
+    r"Wait\b|wait,|Oops|Actually,|misread|my mistake|I made an? |[Tt]hat(?:'s| is) (?:not right|wrong)"
+    r"|等等[，,]|我[算看]错"
+)
 _DIGIT = re.compile(r"\d")
 _ENGLISH_SENTENCE = re.compile(
     r"\s+\**(?!Or\b|Maybe|Perhaps|Alternatively|And\b|But\b|The \w+ (?:is|are)\b)[A-Z][a-z ]"
@@ -77,14 +81,17 @@ class _Statement:
 
 def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
     """`may_be_unmarked` also takes the last result of a text that draws no conclusion."""
-    text = text.strip()
+    if not (text := text.strip()):
+        return Solution("")
     if found := _last_statement(text):
         steps = _without_solve(text[: found.start]).rstrip("*#_【[>$ \t\r\n")
         is_retracted = retracts(found.rest)
         is_empty = not VALUE.search(found.final_answer) and _DIGIT.search(found.rest)
-        if not ((is_retracted or is_empty) and VALUE.search(later := conclusion(found.rest))):
-            return Solution(steps, _trimmed(found.final_answer), retracted=is_retracted)
-        return Solution(_without_solve(text), _unboxed(later))
+        if is_retracted or is_empty or _THINKS_AGAIN.search(text, found.start):
+            later = conclusion(found.rest) or last_result(found.rest) * may_be_unmarked
+            if VALUE.search(later):
+                return Solution(_without_solve(text), _unboxed(later))
+        return Solution(steps, _trimmed(found.final_answer), retracted=is_retracted)
     steps = _without_solve(text)
     if _CUT_OFF.search(text[-200:]):
         return Solution(steps)
@@ -98,8 +105,9 @@ def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
     return replace(solution, final_answer=_unboxed(last_result(steps))) if may_be_unmarked else solution
 
 
-def has_final_answer(text: str) -> bool:
-    return bool(_last_statement(text) or VALUE.search(conclusion(text)))
+def is_marked(text: str) -> bool:
+    """Whether the text gives a value after a marker or in a box."""
+    return bool((found := _last_statement(text)) and VALUE.search(found.final_answer))
 
 
 def fuller_answers(text: str) -> Iterator[str]:
@@ -113,7 +121,8 @@ def fuller_answers(text: str) -> Iterator[str]:
         if len(parts) < 2 and len(boxes := list(standing(text, boxes))) > 1:
             yield stated(text, boxes)
     elif not marked:
-        yield conclusion(text) or last_paragraph(text)
+        yield conclusion(text)
+        yield last_paragraph(text)
     if len(parts) > 1:
         answers = (split_solution(part, may_be_unmarked=True).final_answer for part in parts)
         yield "；".join(f"({n}) {answer}" for n, answer in enumerate(answers, 1))

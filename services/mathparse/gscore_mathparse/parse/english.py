@@ -52,6 +52,7 @@ def as_chinese(text: str) -> str:
     text = _FRACTION.sub(
         lambda match: rf"\frac{{{match[1] or match[2] or 1}}}{{{DENOMINATORS[match[3]]}}}", text
     )
+    text = re.sub(r"\b(\d+)(?:st|nd|rd|th)\b", r"第\1个", text)
     text = _PHRASE.sub(lambda match: list(PHRASES)[(match.lastindex or 0) - 1], text)
     text = _SCALE.sub(lambda match: SCALES[match[1]], text)
     text = re.sub(r" ?每 ?", "每", _UNIT.sub(_unit, text))

@@ -31,14 +31,17 @@ PHRASES = {
     # Answers that are words
     "无解": r"no (?:real )?(?:solutions?|roots?)|(?:the )?empty set",
     "不存在": "does(?: not|n't) exist|dne",
-    "发散": "diverge(?:s|nt)", "收敛": "converge(?:s|nt)(?! to)", "∞": "infinity",
+    "发散": "diverge(?:s|nt)|does(?: not|n't) converge",
+    "收敛": "converge(?:s|nt)(?! to)", "∞": "infinity",
     "无数个解": "infinitely many(?: solutions)?", "全体实数": "all real numbers|all reals",
     "是": r"^(?:yes|true)", "否": r"^(?:no|false)(?=$|[,.])",
     # Denials and alternatives
-    "无法确定": r"cannot be determined|(?:i am|i'm) not sure", "正确": "(?:is |are )?correct",
-    "是错误的": "(?:is|are) (?:wrong|incorrect|false|not correct)",
+    "无法确定": r"can(?:not|'t) (?:be determined|say|tell|know|determine)|(?:i am|i'm) not sure",
+    "正确": "(?:is |are )?correct",
+    "是错误的": "(?:is|are) (?:wrong|incorrect|false|not correct|too (?:many|few|big|small|large))",
     "舍去": "(?:which )?(?:is )?(?:extraneous|rejected|discarded)",
     "不是": rf"(?:{_NOT})(?: be| equal(?: to)?)?(?= ?(?:[-\d\\√π(]|[a-z]\b|option))|(?:is|are)(?: not|n't)",
+    "并非": r"(?:did|do|does|will)(?: not|n't) [a-z]+(?= \d)",
     "或": r"or(?! more| less| fewer| equal)|alternatively",
     "也许": "maybe|perhaps|possibly|(?:could|might|may) (?:also )?be",
     # Bounds
@@ -56,6 +59,7 @@ PHRASES = {
     "最大值": "maximum(?: value)?", "最小值": "minimum(?: value)?", "递增": "increasing",
     "递减": "decreasing", "增加": r"increase[sd]?(?: by| of)?", "减少": r"decrease[sd]?(?: by| of)?",
     "盈利": "profit", "亏": "loss", "上午": r"a\.m\.?|(?<=\d )am", "下午": r"p\.m\.?|(?<=\d )pm",
+    "共": "(?:a )?total of|in total|altogether",
     # What holds a sentence together
     "多少": "how many(?: more)?", "百分之几": "what percent(?:age)?", "每": "per", "分别": "respectively",
     "选项": "(?:option|choice)s?", "所以": "therefore|thus|hence|so", "因为": "because|since",

@@ -12,7 +12,7 @@ _LIST_ITEM = re.compile(r"(?m)^ ?(\d)(?:[.)] |、)")
 
 _INDEX = r"(?:_?\{?\d\}?)?"
 _AFTER_OPERAND = r"(?<=[A-Za-z\dπ)}]) ?"
-_CLAUSE_START = r"(?:^|(?<=[,;、\n])) ?"
+_CLAUSE_START = r"(?:^|(?<=[,;、\n])|(?<= 和)) ?"
 _REMARK_START = r"(?<=\S)[,;。\s]{0,4}[,;。(] ?(?:其中|这里)?[\s,]{0,3}"
 _LETTERS = rf"(?:[A-Za-z]{_INDEX}[ ,、和与]*){{1,4}}"
 _IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
@@ -51,7 +51,7 @@ _OPERATORS = Rules(
 )
 _NAMES = Rules(
     (r"^([a-z](?: ?, ?[a-z])+) ?=([^=()]+)$", r"(\1)=(\2)"),  # a,b=1,2
-    (_CLAUSE_START + r"([a-z]) ?(?:的值)?[为是](?= ?[-\d\\√])", r"\1="),
+    (_CLAUSE_START + r"([a-z]) *(?:的值)?[为是](?= *[-\d\\√])", r"\1="),
     (rf"(?<=[{PROSE}]) ?=", "为"),  # 面积=6
     (rf"{_CLAUSE_START}[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
     (_CLAUSE_START + r"([A-Z]) ?:(?= ?-?\d)", r"\1="),
