@@ -5,10 +5,11 @@ import asyncio
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean, median
 
 from benchmarks.calls import channel_to
-from benchmarks.figures import at_most, figure, heading
-from benchmarks.maths.baseline import math_verify_accepts
+from benchmarks.figures import at_least, at_most, figure, heading
+from benchmarks.maths.baseline import forget, math_verify_accepts
 from benchmarks.maths.cases import SETS, Case
 from benchmarks.maths.hostile import FINAL_ANSWERS
 from gscore.v1 import mathparse_pb2 as pb
@@ -24,13 +25,16 @@ def compare(name: str, cases: list[Case]) -> None:
     heading(f"{name}: {len(cases):,} answers, {sum(case.correct for case in cases):,} of them right")
     ours, seconds = _run(lambda pair: judge(pair).equivalent, cases)
     theirs, their_seconds = _run(math_verify_accepts, cases)
+    _, uncached_seconds = _run(math_verify_accepts, cases, before_each=forget)
     for who, verdicts, took in (("gscore", ours, seconds), ("math-verify", theirs, their_seconds)):
         wrong = [
             case.correct for case, verdict in zip(cases, verdicts, strict=True) if verdict != case.correct
         ]
-        detail = f"{wrong.count(False)} wrong accepted, {wrong.count(True)} right missed"
-        figure(who, f"{1 - len(wrong) / len(cases):.1%}", f"{detail}, {took / len(cases) * 1000:.2f} ms each")
-    at_most("time, as a share of math-verify's", seconds / their_seconds, 0.2)
+        errors = f"{wrong.count(False)} wrong accepted, {wrong.count(True)} right missed"
+        times = f"median {median(took) * 1000:.2f} ms, mean {mean(took) * 1000:.2f} ms"
+        figure(who, f"{1 - len(wrong) / len(cases):.1%}", f"{errors}; {times}")
+    at_least("median verdict, times as fast", median(their_seconds) / median(seconds), 20)
+    at_least("the same, with math-verify's caches emptied", median(uncached_seconds) / median(seconds), 20)
     for case, verdict in zip(cases, ours, strict=True):
         if verdict != case.correct:
             print(f"  disagrees on {case.id}: {judge(case.pair).extracted!r} for {case.pair.final_answer!r}")
@@ -50,11 +54,18 @@ async def stall() -> None:
             figure("", "", ", ".join(verdict.reason for verdict in reply.verdicts))
 
 
-def _run(accepts: Callable[[SolutionPair], bool], cases: list[Case]) -> tuple[list[bool], float]:
+def _run(
+    accepts: Callable[[SolutionPair], bool], cases: list[Case], before_each: Callable[[], None] = lambda: None
+) -> tuple[list[bool], list[float]]:
+    """Each verdict, and the CPU time that it took."""
     accepts(_WARM_UP)
-    started = time.process_time()
-    verdicts = [accepts(case.pair) for case in cases]
-    return verdicts, time.process_time() - started
+    verdicts, seconds = [], []
+    for case in cases:
+        before_each()
+        started = time.process_time()
+        verdicts.append(accepts(case.pair))
+        seconds.append(time.process_time() - started)
+    return verdicts, seconds
 
 
 def main() -> None:

@@ -1,10 +1,10 @@
-"""math-verify at its best: handed the final answer alone, with its Chinese punctuation cleaned up."""
+"""math-verify at its best: handed what follows a Chinese marker, cleaned up, or else the whole reply."""
 
 import logging
 import re
 import unicodedata
 
-from math_verify import parse, verify
+from math_verify import parse, parser, verify
 
 from gscore_mathparse.judgement import SolutionPair
 
@@ -14,7 +14,17 @@ _MARKER = re.compile("最终答案|【答案】")
 
 
 def math_verify_accepts(pair: SolutionPair) -> bool:
-    return bool(verify(parse(_cleaned(pair.final_answer)), parse(_cleaned(_MARKER.split(pair.answer)[-1]))))
+    *steps, answer = _MARKER.split(pair.answer)
+    is_whole_reply = not steps or "\\boxed" in answer
+    return bool(
+        verify(parse(_cleaned(pair.final_answer)), parse(answer if is_whole_reply else _cleaned(answer)))
+    )
+
+
+def forget() -> None:
+    """Empties its caches of the last 20 answers, which only help where a test set repeats itself."""
+    for cached in (parser.parse_latex_cached, parser.parse_expr_cached, parser.extract_latex):
+        cached.cache_clear()
 
 
 def _cleaned(text: str) -> str:

@@ -27,8 +27,15 @@ class Case:
 
 
 def answer_cases(data: Path) -> Iterator[Case]:
-    for row in read_rows(data / "answer-cases" / "cases.jsonl"):
-        yield _case(row, row["answer"], row["correct"])
+    return _labelled(data / "answer-cases" / "cases.jsonl")
+
+
+def faults(data: Path) -> Iterator[Case]:
+    return _labelled(data / "answer-cases" / "faults.jsonl")
+
+
+def real_answers(data: Path) -> Iterator[Case]:
+    return _labelled(data / "real-maths" / "cases.jsonl")
 
 
 def gaokao(data: Path) -> Iterator[Case]:
@@ -65,6 +72,8 @@ def wrong_options(data: Path) -> Iterator[Case]:
 
 
 SETS = {
+    "real-maths": real_answers,
+    "faults": faults,
     "answer-cases": answer_cases,
     "gaokao-math": gaokao,
     "own answers": own_answers,
@@ -72,6 +81,11 @@ SETS = {
     "with the asked unit": with_asked_unit,
     "wrong options": wrong_options,
 }
+
+
+def _labelled(path: Path) -> Iterator[Case]:
+    for row in read_rows(path):
+        yield _case(row, row["answer"], row["correct"])
 
 
 def _case(row: dict[str, Any], answer: str, correct: bool) -> Case:

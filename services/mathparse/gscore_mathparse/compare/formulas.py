@@ -131,7 +131,12 @@ def _compare(
     solves_for_another = kind_of(answer) == Kind.VARIABLE and answer.name in variables(reference.tree)
     if ours or (is_curve and (theirs or solves_for_another)):
         return Reason.EQUAL if _same_equation(reference, answer) else Reason.DIFFERENT_VALUE
-    if theirs and (reference.name or (question and not may_name_the_answer(answer, question))):
+    is_calculation = len(answer.sides) > 1 and not variables(answer.sides[-1], answer.tree)  # a²-a=9-3=6
+    if (
+        theirs
+        and not is_calculation
+        and (reference.name or (question and not may_name_the_answer(answer, question)))
+    ):
         return Reason.WRONG_LABEL
     if is_curve and not answer.name and question.is_about_curves and "方程" in question.ask:
         return Reason.DIFFERENT_VALUE

@@ -31,7 +31,7 @@ def without_side_values(
             return kept[-1:] if not any(_TOTAL.search(entry.words) for entry in kept[:-1]) else kept
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
-    if len(reference) == 1 and all(entry.unit and entry.before and entry.link != Link.OR for entry in kept):
+    if len(reference) == 1 and all(entry.before and entry.link != Link.OR for entry in kept):
         # Of `看了65页，还剩35页`, the last part alone is in the words of the question.
         asked = [entry for entry in kept if _echoes_ask(entry, question)]
         kept = asked if asked == kept[-1:] else kept
@@ -76,6 +76,7 @@ def _named_as_asked(reference: Entry, entries: list[Entry], question: QuestionCu
     names = [
         entry.value.name for entry in entries if isinstance(entry.value, Formula) and entry.link != Link.OR
     ]
+    names = [name if re.search("[A-Za-zα-ω]", name) else "" for name in names]
     kinds = [variable_of(entry, question) or name for entry, name in zip(entries, names, strict=False)]
     if len(set(kinds) - {""}) < len(entries) or not question or re.search("方程|不等式", question.text):
         return entries

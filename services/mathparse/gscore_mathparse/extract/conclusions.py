@@ -22,18 +22,22 @@ _CLOSING = re.compile(
     r"|(?i:this is|that is (?:the|our)|where|here|I hope|let me know|we are done"
     r"|we have found (?:the|our)[^\d=]*$))"
 )
-_DOUBT = re.compile(r"(?i)不确定|无法|不可能|矛盾|不成立|不符合|\b(?:not sure|cannot|impossible|contradict)")
+_DOUBT = re.compile(
+    r"(?i)例如|假设|不确定|无法|不可能|矛盾|不成立|不符合"
+    r"|\b(?:not sure|for example|cannot|impossible|contradict)"
+)
 _SUPPOSES = re.compile(
     r"(?i)[?？]|多少|假?设|[令若试]|如果|是否|例如|可能|已知|需要(?:求|计算)"
     r"|\b(?:let|if|suppose|assume|try|maybe|might)\b"
 )
 # `解得x=5`, `the sum is 59` or `共有8个`
 _STATES_A_RESULT = re.compile(
-    r"(?:[=＝≈是为得有共需选]|等于|\\approx|\b(?:is|are|equals|gets?|ha(?:s|ve))\b)(?![\s:：]*$)"
+    r"(?:[=＝≈是为得有共需选即值∈]|\\in\b|等于|\\approx|\b(?:is|are|equals|gets?|ha(?:s|ve))\b)(?![\s:：]*$)"
 )
 _ENGLISH_SENTENCE = re.compile(r"[A-Z][a-z]+ [a-z]{2,} ")
 _CUT_OFF = re.compile(r"(?:[-+=＝×÷/^,，:：({\\]|\\(?:times|cdot|div|frac))[\s$]*$")
 _CLAUSE_BREAK = re.compile(r"[，；]|, (?=[a-z]{2})")
+_FITS = re.compile(r"[，,](?:经检验[，,]?)?(?:符合|满足)(?:题意|条件|要求)$")
 _BOLD = re.compile(r"\*\*([^*\n]{1,40})\*\*")
 _LETTER = re.compile(r"[^\W\d]")
 _DIGIT = re.compile(r"\d")
@@ -59,7 +63,7 @@ def last_result(text: str) -> str:
         said.pop()
     if not said or _CUT_OFF.search(said[-1]) or not _LETTER.search(text):  # bare sums may be any sums
         return ""
-    statement = _last_statement(said[-1])
+    statement = _FITS.sub("", _last_statement(said[-1]))
     clause = _CLAUSE_BREAK.split(statement)[-1]
     is_announced = len(said) > 1 and said[-2].rstrip("* ").endswith((":", "：", "是", "为"))
     is_result = (
@@ -68,13 +72,11 @@ def last_result(text: str) -> str:
         or _STATES_A_RESULT.search(clause)
         or _BOLD.search(clause)
     )
-    if not (is_result and VALUE.search(clause)) or _SUPPOSES.search(statement) or _DOUBT.search(statement):
+    if not (is_result and VALUE.search(clause)) or _SUPPOSES.search(clause) or _DOUBT.search(statement):
         return ""
-    return _with_bold_as_box(
-        re.split(r"解得|可得|得到|[,，]得|\bwe (?:get|find|obtain|have)\b", statement)[-1]
-        if "解得" in statement
-        else clause
-    )
+    # What an equation is solved for may be several values: `解得x=1，y=2`.
+    _, solved, values = statement.rpartition("解得")
+    return _with_bold_as_box(values if solved and not re.search("[一-鿿]{2}", values) else clause)
 
 
 def last_paragraph(text: str) -> str:
