@@ -10,7 +10,7 @@ from gscore_mathparse.compare import algebra
 from gscore_mathparse.compare.evaluate import Evaluation, Point, Scalar, UndefinedError, inexact
 from gscore_mathparse.compare.points import points, points_between_edges
 from gscore_mathparse.limits import MAX_INEXACT_BITS, TooComplexError, require
-from gscore_mathparse.parse.tree import Node, holds, minus, variables
+from gscore_mathparse.parse.tree import Node, Number, holds, minus, variables
 
 _BITS = 256
 _GUARD_BITS = 160
@@ -64,6 +64,8 @@ def decide_identical(left: Node, right: Node) -> bool | None:
     """None if the two can be shown neither equal nor different."""
     if left == right:
         return True
+    if isinstance(left, Number) and isinstance(right, Number):
+        return left.value == right.value
     test = partial(equal_at, left, right)
     verdict = holds_everywhere(test, points(left, right))
     if verdict is None and variables(left, right) and holds(minus(left, right), *_PARTIAL_FUNCTIONS):

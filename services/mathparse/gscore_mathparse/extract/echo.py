@@ -28,6 +28,9 @@ def without_echo(answer: str, prompt: str, question: str) -> str:
     before, found, after = prompt.rpartition(question) if question else ("", "", prompt)
     answer = answer.replace(prompt, "")
     instructions = _instructions(f"{before}\n{after}")
+    letters = _key(answer)
+    if not any("".join(opening) in letters for opening in instructions.openings):
+        return answer.strip()
     clauses = [(key, match.span()) for match in _CLAUSE.finditer(answer) if (key := _key(match[1]))]
     keys = [key for key, _ in clauses]
     asked = _keys(found)

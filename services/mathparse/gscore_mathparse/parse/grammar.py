@@ -37,10 +37,13 @@ _OPENERS = ("(", "[", "{")
 _INVERTIBLE = ("sin", "cos", "tan", "cot", "sinh")
 _MINUS_ONE = apply("neg", number(1))
 _NUMERIC = re.compile(r"[\d.]")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _LETTER = re.compile(r"[A-Za-zα-ωΔ∞∅]\d?")
 
 
 def parse_expression(text: str) -> Node:
+    if _PLAIN_NUMBER.fullmatch(text):
+        return _number(text)
     parser = _Parser(Tokens(text))
     tree = parser.sets()
     if parser.tokens.peek():
@@ -302,6 +305,8 @@ def _joined(op: str, items: list[Node]) -> Node:
 
 
 def _number(token: str) -> Number:
+    if token.isdigit():
+        return number(int(token))
     if "/" not in token:
         return Number(Fraction(token), len(token.partition(".")[2]))
     whole, top, bottom = map(int, re.findall(r"\d+", token))

@@ -11,7 +11,7 @@ from gscore_mathparse.parse.clauses import Clause, split_clauses
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.mentions import find_mentions
-from gscore_mathparse.parse.statements import as_region, top_level
+from gscore_mathparse.parse.statements import as_region, read_statement, top_level
 from gscore_mathparse.parse.tree import variables
 from gscore_mathparse.parse.units import unit_at
 from gscore_mathparse.parse.wording import in_symbols
@@ -36,6 +36,11 @@ _RANGE_WORDS = re.compile(r"(?:函数|自变量|[a-z其的为是:当时 ]|定义
 # `in 7 days`
 _DURING = re.compile("(?<![ａ-ｚ])(?:ｉｎ|ｆｏｒ|ａｆｔｅｒ|ｏｖｅｒ|ｄｕｒｉｎｇ|ｅｖｅｒｙ)$")
 _PERIODS = ("分钟", "小时", "天", "周", "个月", "年")
+# `-3`, `x=\frac{1}{2}` or `2√{3}+π`
+_ONE_STATEMENT = re.compile(
+    r"(?:[A-Za-zα-ω](?:_\{?\w\}?)? ?= ?)?(?:\d(?! \d)|\.(?=\d)|\\frac|[-+](?! )|[/^{}√πabcxyz ])+\.?",
+    re.ASCII,
+)
 _ORDINALS = ("班", "队")
 _EACH = re.compile(r"(.*?)(?:分别|依次|各)")
 
@@ -62,6 +67,9 @@ class Reader:
 
     def readings(self, text: str) -> Iterator[Reading]:
         """Usually one. `9,600` is one number or two, and either side of 即 may be the answer."""
+        if _ONE_STATEMENT.fullmatch(text) and (entries := self._plain_entries(text)):
+            yield Reading(entries)
+            return
         text = in_symbols(text)
         if self.e_is_exponent:
             text = _EXPONENT.sub(r"*10^{\1}", text)
@@ -73,6 +81,12 @@ class Reader:
             head, tail = spelling[:at].rstrip(" ,;。"), spelling[at + 1 :].rstrip("。")
             for variant in (f"{head}(即{tail})", f"{tail}(即{head})") if head else (spelling,):
                 yield self.read(variant)
+
+    def _plain_entries(self, text: str) -> tuple[Entry, ...]:
+        """A short cut for the commonest answer, which has no words, list or unit to look for."""
+        text = text.rstrip(" .")
+        value = read_statement(text)
+        return (Entry(value, source=compact(text)),) if isinstance(value, Formula) else ()
 
     def read(self, text: str) -> Reading:
         entries: list[Entry] = []

@@ -14,5 +14,6 @@ class Rules:
 
     def apply(self, text: str) -> str:
         for pattern, replacement in self._rules:
-            text = pattern.sub(replacement, text)
+            if pattern.search(text):  # several times as quick as a `sub` that finds nothing
+                text = pattern.sub(replacement, text)
         return text

@@ -25,6 +25,8 @@ _FLIPPED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠", "=": "
 _POINT_NAME = re.compile(r"^ ?[A-Z](?:_\{?\d\}?)?'* ?(?=\([^()]*,)")
 _CASES = re.compile(r"\\cases ?\{(.*)\}", re.DOTALL)
 _CONDITION_WORDS = re.compile(r"[当时若]|如果|ｆｏｒ|[,且] ?n ?∈ ?N[\^_{}*+ ]*")
+_SIGNS = "=≈∈<>≤≥≠"
+_SIGN = re.compile(f"[{_SIGNS}]")
 _EVERYTHING, _NOTHING = apply("and"), apply("or")
 
 
@@ -41,7 +43,7 @@ def top_level(text: str) -> Iterator[tuple[int, str]]:
 
 
 def read_statement(text: str) -> Value:
-    cuts = [(position, char) for position, char in top_level(text) if char in "=≈∈<>≤≥≠"]
+    cuts = [(at, char) for at, char in top_level(text) if char in _SIGNS] if _SIGN.search(text) else []
     bounds = [-1, *(position for position, _ in cuts), len(text)]
     sides = [text[bounds[n] + 1 : bounds[n + 1]].strip() for n in range(len(cuts) + 1)]
     signs = [sign for _, sign in cuts]
