@@ -9,7 +9,7 @@ from statistics import mean, median
 
 from benchmarks.calls import channel_to
 from benchmarks.figures import at_least, at_most, figure, heading
-from benchmarks.maths.baseline import forget, math_verify_accepts
+from benchmarks.maths.baseline import math_verify_accepts
 from benchmarks.maths.cases import SETS, Case
 from benchmarks.maths.hostile import FINAL_ANSWERS
 from gscore.v1 import mathparse_pb2 as pb
@@ -18,14 +18,14 @@ from gscore_mathparse.judge import judge
 from gscore_mathparse.judgement import SolutionPair
 from gscore_mathparse.servicer import open_service
 
-_WARM_UP = SolutionPair("最终答案：$\\frac{\\sqrt{8}}{2}$", "\\sqrt{2}")
+# Makes both judges import sympy before they are timed.
+_WARM_UP = SolutionPair("最终答案：$|x|<\\frac{\\sqrt{8}}{2}$", "(-\\sqrt{2},\\sqrt{2})")
 
 
 def compare(name: str, cases: list[Case]) -> None:
     heading(f"{name}: {len(cases):,} answers, {sum(case.correct for case in cases):,} of them right")
     ours, seconds = _run(lambda pair: judge(pair).equivalent, cases)
     theirs, their_seconds = _run(math_verify_accepts, cases)
-    _, uncached_seconds = _run(math_verify_accepts, cases, before_each=forget)
     for who, verdicts, took in (("gscore", ours, seconds), ("math-verify", theirs, their_seconds)):
         wrong = [
             case.correct for case, verdict in zip(cases, verdicts, strict=True) if verdict != case.correct
@@ -34,7 +34,7 @@ def compare(name: str, cases: list[Case]) -> None:
         times = f"median {median(took) * 1000:.2f} ms, mean {mean(took) * 1000:.2f} ms"
         figure(who, f"{1 - len(wrong) / len(cases):.1%}", f"{errors}; {times}")
     at_least("median verdict, times as fast", median(their_seconds) / median(seconds), 20)
-    at_least("the same, with math-verify's caches emptied", median(uncached_seconds) / median(seconds), 20)
+    figure("all verdicts, times as fast", f"{sum(their_seconds) / sum(seconds):.2f}")
     for case, verdict in zip(cases, ours, strict=True):
         if verdict != case.correct:
             print(f"  disagrees on {case.id}: {judge(case.pair).extracted!r} for {case.pair.final_answer!r}")
@@ -54,14 +54,11 @@ async def stall() -> None:
             figure("", "", ", ".join(verdict.reason for verdict in reply.verdicts))
 
 
-def _run(
-    accepts: Callable[[SolutionPair], bool], cases: list[Case], before_each: Callable[[], None] = lambda: None
-) -> tuple[list[bool], list[float]]:
+def _run(accepts: Callable[[SolutionPair], bool], cases: list[Case]) -> tuple[list[bool], list[float]]:
     """Each verdict, and the CPU time that it took."""
     accepts(_WARM_UP)
     verdicts, seconds = [], []
     for case in cases:
-        before_each()
         started = time.process_time()
         verdicts.append(accepts(case.pair))
         seconds.append(time.process_time() - started)

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 
-from math_verify import parse, parser, verify
+from math_verify import parse, verify
 
 from gscore_mathparse.judgement import SolutionPair
 
@@ -19,12 +19,6 @@ def math_verify_accepts(pair: SolutionPair) -> bool:
     return bool(
         verify(parse(_cleaned(pair.final_answer)), parse(answer if is_whole_reply else _cleaned(answer)))
     )
-
-
-def forget() -> None:
-    """Empties its caches of the last 20 answers, which only help where a test set repeats itself."""
-    for cached in (parser.parse_latex_cached, parser.parse_expr_cached, parser.extract_latex):
-        cached.cache_clear()
 
 
 def _cleaned(text: str) -> str:

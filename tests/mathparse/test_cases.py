@@ -39,6 +39,8 @@ def test_every_case_gets_the_teachers_verdict(path):
         ("5", "5或6", "hedged"),
         ("5", "5（或6）", "hedged"),
         ("5", r"\int_0^5 dx", "unreadable"),
+        (r"\sqrt{x-5}", r"\sqrt{2-x}", "undecided"),
+        ("x^2+y^2=1(y>0)", "x^2+y^2=1(y<0)", "wrong_label"),
         ("5", "9^{9^{9}}", "too_complex"),
     ],
 )

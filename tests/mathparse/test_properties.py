@@ -29,6 +29,14 @@ PIECES = [
         "0.5",
         "舍去",
         "极大值",
+        " or ",
+        " feet",
+        "A.",
+        "&",
+        r"\\",
+        r"\begin{pmatrix}",
+        r"\end{pmatrix}",
+        r"\sum_{k=1}^",
     ),
 ]
 SOUP = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)

@@ -174,3 +174,18 @@ def test_workers_leave_quietly_with_their_parent(number):
     while worker in workers_of(None):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+async def test_importing_sympy_does_not_count_against_the_cpu_limit(pool):
+    before = counted("worker_restarts", cause="limit")
+    (verdict,) = await pool.judge([SolutionPair("最终答案：xy=1", "y=1/x")])
+    assert verdict.reason == "equal"
+    assert counted("worker_restarts", cause="limit") == before
+
+
+def test_a_common_verdict_does_not_import_sympy():
+    program = (
+        "import sys; from gscore_mathparse.worker import SolutionPair, judge;"
+        "print(judge(SolutionPair('So it is 1/2 feet.', '0.5')).reason, 'sympy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["equal", "False"]

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from gscore_mathparse.compare.sympy_trees import Expr, UnsupportedError, from_sympy, load_sympy, to_sympy
+from gscore_mathparse.limits import TooComplexError
 from gscore_mathparse.parse.tree import Apply, Node, Symbol, apply, holds, variables, walk
 
 _MAX_DEGREE = 4
@@ -23,7 +24,9 @@ def _or_none(function: Callable[_P, _T]) -> Callable[_P, _T | None]:
         sympy = load_sympy()
         try:
             return function(*args, **kwargs)
-        except (UnsupportedError, NotImplementedError, TypeError, sympy.polys.polyerrors.BasePolynomialError):
+        except (TooComplexError, MemoryError):
+            raise
+        except Exception:  # sympy has no one way to say that it cannot do something
             return None
         finally:
             # So that neither a verdict nor its timing depends on what was judged before.

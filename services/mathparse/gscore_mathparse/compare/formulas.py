@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
-from gscore_mathparse.compare import algebra
 from gscore_mathparse.compare.constants import (
     arbitrary_constants,
     is_added,
@@ -13,12 +12,14 @@ from gscore_mathparse.compare.constants import (
     same_level_curves,
     same_span,
 )
+from gscore_mathparse.compare.equations import same_equation
 from gscore_mathparse.compare.evaluate import UndefinedError, inexact
 from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, parts, same_factors
 from gscore_mathparse.compare.matrices import array_count, is_array, paired_entries
 from gscore_mathparse.compare.names import Kind, is_equation, kind_of, may_name_the_answer, names_agree
 from gscore_mathparse.compare.points import points
 from gscore_mathparse.compare.sampling import decide_identical, identical, loses_domain, value_at
+from gscore_mathparse.compare.signs import known_signs, with_signs
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Formula
 from gscore_mathparse.parse.cues import QuestionCues
@@ -29,12 +30,9 @@ from gscore_mathparse.parse.tree import (
     Number,
     Symbol,
     apply,
-    holds,
     is_op,
     minus,
-    number,
     renamed,
-    substituted,
     variables,
     walk,
 )
@@ -74,7 +72,9 @@ def _compare_families(
     answer = replace(
         answer, tree=renamed(answer.tree, names), sides=tuple(renamed(side, names) for side in answer.sides)
     )
-    reference, answer = (_signed_formula(side, question) for side in (reference, answer))
+    signs = known_signs(reference.tree, answer.tree, question)
+    signs = {name: sign for name, sign in signs.items() if name not in constants}
+    reference, answer = (replace(side, tree=with_signs(side.tree, signs)) for side in (reference, answer))
     is_explicit = not (is_equation(reference, question) or is_equation(answer, question))
     if is_explicit and len(constants) == 1 and is_added(constants[0], reference.tree):
         is_same = names_agree(reference, answer) and same_antiderivative(
@@ -130,7 +130,7 @@ def _compare(
     is_curve = kind_of(reference) == Kind.VARIABLE and (variables(reference.tree) or question.is_about_curves)
     solves_for_another = kind_of(answer) == Kind.VARIABLE and answer.name in variables(reference.tree)
     if ours or (is_curve and (theirs or solves_for_another)):
-        return Reason.EQUAL if _same_equation(reference, answer) else Reason.DIFFERENT_VALUE
+        return Reason.EQUAL if same_equation(reference, answer) else Reason.DIFFERENT_VALUE
     is_calculation = len(answer.sides) > 1 and not variables(answer.sides[-1], answer.tree)  # a²-a=9-3=6
     if (
         theirs
@@ -142,12 +142,11 @@ def _compare(
         return Reason.DIFFERENT_VALUE
 
     reason = Reason.DIFFERENT_VALUE
-    is_sign_at_stake = any(holds(side.tree, "root", "abs", "^") for side in (reference, answer))
-    signs = {name: question.sign_of(name) for name in variables(reference.tree) if is_sign_at_stake}
+    signs = known_signs(reference.tree, answer.tree, question)
     for tree in filter(None, (answer.tree, answer.rounded)):
         value = apply("*", tree, scale) if scale else tree
         verdicts = [
-            _same_value(_signed(expected, signs), _signed(value, signs))
+            _same_value(with_signs(expected, signs), with_signs(value, signs))
             for expected in filter(None, (reference.tree, reference.rounded))
         ]
         if None in verdicts and not any(verdicts):
@@ -160,21 +159,6 @@ def _compare(
             has_decimals = any(isinstance(part, Number) and part.places for part in walk(tree))
             reason = Reason.APPROXIMATION if has_decimals else reason
     return reason
-
-
-def _signed_formula(formula: Formula, question: QuestionCues) -> Formula:
-    if not holds(formula.tree, "root"):
-        return formula
-    names = {name for name in variables(formula.tree) if name in question.letters}
-    return replace(formula, tree=_signed(formula.tree, {name: question.sign_of(name) for name in names}))
-
-
-def _signed(tree: Node, signs: dict[str, int]) -> Node:
-    """The tree with each letter confined to the sign that the question gives it."""
-    sized = {
-        name: apply("*", number(sign), apply("size", Symbol(name))) for name, sign in signs.items() if sign
-    }
-    return substituted(tree, sized) if sized else tree
 
 
 def _same_value(reference: Node, answer: Node) -> bool | None:
@@ -227,26 +211,3 @@ def _contradicts_itself(formula: Formula) -> bool:
         and not approximates(formula.tree, side)
         for side in formula.sides
     )
-
-
-def _same_equation(reference: Formula, answer: Formula) -> bool:
-    """Whether one is the other rearranged and multiplied by a constant, or by its denominators."""
-    if not (reference.sides and answer.sides):
-        return False
-    if len(reference.sides) > 1 and kind_of(reference) == Kind.EXPRESSION:
-        ours, theirs = (*reference.sides, reference.tree), (*answer.sides, answer.tree)
-        return len(ours) == len(theirs) and all(map(identical, ours, theirs))
-    left, right = minus(reference.sides[0], reference.tree), minus(answer.sides[0], answer.tree)
-    if identical(left, number(0)) or identical(right, number(0)):
-        return False
-    if _proportional(left, right):
-        return True
-    if not any(is_op(part, "/") and variables(part.args[1]) for part in walk(minus(left, right))):
-        return False
-    cleared = [tree for tree in map(algebra.without_denominators, (left, right)) if tree]
-    return len(cleared) == 2 and _proportional(*cleared)
-
-
-def _proportional(left: Node, right: Node) -> bool:
-    elsewhere = {name: name + "*" for name in variables(left, right)}
-    return identical(apply("*", left, renamed(right, elsewhere)), apply("*", right, renamed(left, elsewhere)))

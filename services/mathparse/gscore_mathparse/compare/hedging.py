@@ -24,6 +24,7 @@ _OFFERS = re.compile(
 _RESTATES = re.compile(r"即|也就是|^折?合|相当于|换算|化[为成]|写[作成]")
 _EXPLAINS = re.compile(
     r"其中|因为|由于|检验|验证|验算|代入|此时|这时|[时处]取|当.*时|保留|精确到|取 ?\d|π ?[取≈=]|包[括含]"
+    r"|ａｔｔａｉｎｅｄ|ａｃｈｉｅｖｅｄ|ｏｃｃｕｒｓ"
 )
 _SAME_VALUE = (Reason.EQUAL, Reason.UNEVALUATED, Reason.NOT_FACTORED)
 _DISOWNS = re.compile(

@@ -20,7 +20,7 @@ from gscore_mathparse.parse.tree import Node, is_op
 
 # A solution may be repeated in an unfinished or rounded form.
 _SAME_SOLUTION = frozenset({Reason.EQUAL, Reason.UNEVALUATED, Reason.APPROXIMATION})
-_DISTANCE = re.compile(r"(?:[^|]*[<>≤≥])?\|[a-z](?:[-+][^|]+)?\|(?:[<>≤≥≠][^|]*)?")
+_DISTANCE = re.compile(r"(?:[^|]*[<>≤≥])?\|\d*[a-z](?:[-+][^|]+)?\|(?:[<>≤≥≠][^|]*)?")
 
 
 def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues) -> Reason:

@@ -18,7 +18,7 @@ def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Sol
     if is_system(given, question) and not any(
         entry.words or variable_of(entry, question) for entry in expected
     ):
-        return sorted(given, key=lambda entry: variable_of(entry, question))
+        return sorted(given, key=lambda entry: variable_of(entry, question).lower())
     if any(REMAINDER.of(words_of(entry)) for entry in expected):
         return sorted(given, key=lambda entry: REMAINDER.of(words_of(entry)) == "remainder")
     if ranks := _ranks(given, [" ".join(map(subject, expected))]):

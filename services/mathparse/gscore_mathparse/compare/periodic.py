@@ -32,7 +32,10 @@ def shifted(reference: Entry, answer: Entry, question: QuestionCues) -> Iterator
 def same_members(reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues) -> bool:
     """Whether the same numbers are split up differently, as `kπ` is into `2kπ` and `2kπ+π`."""
     entries = (*reference, *answer)
-    if not all(isinstance(entry.value, Formula) and _counter(entry, question) for entry in entries):
+    if not all(
+        isinstance(entry.value, Formula) and _counter(entry, question) and not entry.remarks
+        for entry in entries
+    ):
         return False
     if len({entry.value.name[:1] for entry in entries if isinstance(entry.value, Formula)} - {""}) > 1:
         return False

@@ -22,8 +22,6 @@ def points(*trees: Node) -> list[Point]:
     if not names:
         return [lambda _: Fraction(1)]
     counts, integers = _whole_letters(trees)
-    # An index is positive, unless someone has put bars in.
-    positive = counts | (set() if any(holds(tree, "abs") for tree in trees) else {"n"})
 
     def point(index: int) -> Point:
         def coordinate(name: str) -> Fraction:
@@ -32,7 +30,7 @@ def points(*trees: Node) -> list[Point]:
                 band = _BANDS[index]
             else:  # any two letters get every pair of signs
                 band = abs(_BANDS[noise % 11]) * (-1) ** (place & (index - len(_BANDS) + 1)).bit_count()
-            band = abs(band) if name in positive else band
+            band = abs(band) if name in counts else band
             if name in counts or name in integers:
                 return Fraction((1 + (index * 7 + 5 * place) % 17) * (1 if band > 0 else -1))
             return Fraction(round(band * (3500 + noise % 1193)) | 1, 4096)

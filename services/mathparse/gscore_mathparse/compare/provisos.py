@@ -27,6 +27,8 @@ def provisos_agree(reference: Entry, answer: Entry, question: QuestionCues) -> b
         return False
     if reference.remarks == answer.remarks and reference.provisos == answer.provisos:
         return True
+    if len({any("k∈N" in compact(remark) for remark in entry.remarks) for entry in (reference, answer)}) > 1:
+        return "π" not in reference.source  # half of a family of angles
     ours, theirs = _ranges(reference.provisos), _ranges(answer.provisos)
     if not (ours or theirs):
         return not _differ_in_figures(reference, answer)

@@ -62,7 +62,7 @@ def solved(entry: Entry) -> Entry:
         return entry
     steps = [(minus(*two), sign) for two, sign in zip(pairwise(value.sides), value.signs, strict=True)]
     tests = [
-        algebra.solution_set(gap, sign) if variables(gap) and sign != "=" else None for gap, sign in steps
+        algebra.solution_set(gap, sign) if variables(gap) and sign in "<≤≠" else None for gap, sign in steps
     ]
     if None in tests:
         return entry

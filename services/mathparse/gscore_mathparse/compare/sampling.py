@@ -10,7 +10,7 @@ from gscore_mathparse.compare import algebra
 from gscore_mathparse.compare.evaluate import Evaluation, Point, Scalar, UndefinedError, inexact
 from gscore_mathparse.compare.points import points, points_between_edges
 from gscore_mathparse.limits import MAX_INEXACT_BITS, TooComplexError, require
-from gscore_mathparse.parse.tree import Node, Number, holds, minus, variables
+from gscore_mathparse.parse.tree import Node, Number, holds, is_op, minus, variables, walk
 
 _BITS = 256
 _GUARD_BITS = 160
@@ -75,8 +75,9 @@ def decide_identical(left: Node, right: Node) -> bool | None:
 
 
 def loses_domain(reference: Node, answer: Node) -> bool:
-    """Whether the answer drops absolute values that matter, as `ln x` does for `ln|x|`."""
-    if not holds(reference, "abs"):
+    """Whether the answer drops absolute values that matter, as `ln x` does for `ln|x|` or `½ln x²`."""
+    squares = (part for part in walk(reference) if is_op(part, "ln", "log") and is_op(part.args[0], "^"))
+    if not (holds(reference, "abs") or any(squares)):
         return False
     places = points(reference, answer)
     places += points_between_edges(answer) if holds(answer, "ln", "log") and not holds(answer, "abs") else []

@@ -113,7 +113,7 @@ def is_marked(text: str) -> bool:
 def fuller_answers(text: str) -> Iterator[str]:
     """Wider cuts of the text, for a final answer that turns out to be only a part of one."""
     marked = _after_marker(text, _FINAL) or _after_marker(text, _OTHER)
-    parts = [] if _FINAL.search(text) else _parts(text)
+    parts = _parts(text)
     if boxes := find_boxes(text):
         if marked and boxes[-1].start > marked.start and "\\boxed" in marked.final_answer:
             yield _trimmed(marked.final_answer)

@@ -36,6 +36,7 @@ _EVERY_SOLUTION = re.compile(
     "所有|全部|特征值|零点|ａｌｌ |ｓｏｌｕｔｉｏｎｓ|ｒｏｏｔｓ|ｚｅｒｏｓ|ｅｉｇｅｎｖａｌｕｅｓ"
     "|ｓｏｌｖｅ(?!.*(?:ｓｙｓｔｅｍ|和))"
 )
+_SEQUENCE = re.compile(r"数列|通项|级数|极限|_\{?n|ｓｅｑｕｅｎｃｅ|ｓｅｒｉｅｓ")
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
@@ -128,8 +129,6 @@ class QuestionCues:
 
     def sign_of(self, letter: str) -> int:
         """1 or -1 if the question fixes the letter's sign, else 0."""
-        if letter == "g":  # gravity
-            return 1
         text, name = compact(self.text), re.escape(letter)
         alone = r"(?<![\w)}|^+*/-])"
         for sign, above, below in ((1, "[>≥]", "[<≤]"), (-1, "[<≤]", "[>≥]")):
@@ -141,7 +140,13 @@ class QuestionCues:
             )
             if re.search(pattern, text, re.ASCII):
                 return sign
-        return int((letter not in "xyk" and bool(_MAGNITUDES.search(text))) or bool(_POSITIVE.search(text)))
+        return 0
+
+    def suggests_positive(self, letter: str) -> bool:
+        """Whether the letter is likely a length, an index or the like."""
+        if letter == "g" or (letter == "n" and _SEQUENCE.search(self.text)) or _POSITIVE.search(self.text):
+            return True
+        return letter not in "xyk" and bool(_MAGNITUDES.search(self.text))
 
     @property
     def asks_for_the_false(self) -> bool:

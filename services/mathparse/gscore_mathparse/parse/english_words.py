@@ -2,7 +2,8 @@
 
 UNITS = {
     "千米": "kilomet(?:er|re)s?", "厘米": "centimet(?:er|re)s?", "毫米": "millimet(?:er|re)s?",
-    "分米": "decimet(?:er|re)s?", "米": "met(?:er|re)s?", "英里": "miles?|mi", "码": "yards?|yds?",
+    "分米": "decimet(?:er|re)s?", "米": r"met(?:er|re)s?|(?<=sq )m",
+    "英里": "miles?|mi", "码": "yards?|yds?",
     "英尺": "feet|foot|ft", "英寸": r"inch(?:es)?|in(?=\.?$|\.? ?\^)", "公顷": "hectares?", "英亩": "acres?",
     "毫升": "millilit(?:er|re)s?", "升": "lit(?:er|re)s?", "加仑": "gallons?", "夸脱": "quarts?",
     "品脱": "pints?", "吨": "tons?|tonnes?", "千克": "kilograms?|kilos?", "毫克": "milligrams?",
@@ -60,8 +61,10 @@ PHRASES = {
     "递减": "decreasing", "增加": r"increase[sd]?(?: by| of)?", "减少": r"decrease[sd]?(?: by| of)?",
     "盈利": "profit", "亏": "loss", "上午": r"a\.m\.?|(?<=\d )am", "下午": r"p\.m\.?|(?<=\d )pm",
     "共": "(?:a )?total of|in total|altogether",
+    ",此时": r"(?<=[\d}] )(?:(?:attained|achieved) )?at(?= [a-z] ?=)",
     # What holds a sentence together
-    "多少": "how many(?: more)?", "百分之几": "what percent(?:age)?", "每": "per", "分别": "respectively",
+    "多少": "how many(?: more)?", "百分之几": "what percent(?:age)?", "每": "per|(?<=[ers] )an(?= hour)",
+    "分别": "respectively",
     "选项": "(?:option|choice)s?", "所以": "therefore|thus|hence|so", "因为": "because|since",
     "其中": "where", "即": r"i\.e\.|that is,", "当": "when|if", "其他": "otherwise|elsewhere", "和": "and",
     "但": "but", "为任意常数": f"(?:is|are) {_CONSTANT}",

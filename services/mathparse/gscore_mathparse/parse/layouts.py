@@ -22,12 +22,14 @@ _NESTED_LISTS = re.compile(r"\[\s*(\[[^\[\]]+\](?:\s*,?\s*\[[^\[\]]+\])+)\s*\]")
 _SEMICOLON_ROWS = re.compile(
     r"[\[(]((?:[-\w./]+[ ,]+)+[-\w./]+(?: ?; ?(?:[-\w./]+[ ,]+)+[-\w./]+)+)[\])]", re.ASCII
 )
+_DIAGONAL = re.compile(r"(?:\\\w+\{diag\}|diag)\s*\(([^()]{1,60})\)")
 _TABLE = re.compile(r"(?m)^ *\|(.+)\| *\n *\|[-:| ]+\| *((?:\n *\|.+\| *)+)")
 _HEADING_UNIT = re.compile(r"[(/]([一-鿿]{1,4}|[a-z]{1,3})\)?\s*$")
 
 
 def on_one_line(text: str) -> str:
     text = _TABLE.sub(_table, _ENVIRONMENT.sub(_environment, text))
+    text = _DIAGONAL.sub(_diagonal, text)
     text = _NESTED_LISTS.sub(
         lambda match: _matrix([row.split(",") for row in re.findall(r"\[(.*?)\]", match[1])]), text
     )
@@ -38,6 +40,11 @@ def on_one_line(text: str) -> str:
 
 def _matrix(rows: list[list[str]], command: str = "matrix") -> str:
     return f"\\{command}{{{';'.join(CELL.join(' '.join(cell.split()) for cell in row) for row in rows)}}}"
+
+
+def _diagonal(match: re.Match[str]) -> str:
+    cells = match[1].split(",")
+    return _matrix([["0"] * n + [cell] + ["0"] * (len(cells) - n - 1) for n, cell in enumerate(cells)])
 
 
 def _environment(match: re.Match[str]) -> str:

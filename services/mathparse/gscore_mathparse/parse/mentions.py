@@ -24,7 +24,7 @@ _LATIN_UNIT = re.compile(
     rf"(?<=[\dπ}})]) ?\(?((?:{LATIN_NAMES})(?: ?/ ?(?:{LATIN_NAMES}))?)\)?(?= ?(?:$|[={PROSE}]|\d+ ?[a-z]+$))"
 )
 _LIST_WORD = re.compile(r"、|以及|[和与及]")
-_BRACED_POWER = re.compile(r"(?<=m) ?\^ ?\{ ?([23]) ?\}")
+_BRACED_POWER = re.compile(r"(?<=[ms]) ?\^ ?\{ ?([23]) ?\}")
 
 
 def find_mentions(clause: str, *, letters_are_units: bool) -> list[Entry]:
