@@ -176,6 +176,22 @@ def test_a_killed_run_resumes_without_paying_again(api, flags, metric_services, 
     assert sum(map(is_marking, api.requests)) <= 30 + 2 * 8
 
 
+def test_a_dry_run_counts_the_judges_calls_that_are_still_to_pay_for(api, options, tmp_path):
+    api.respond = lambda request: judge(request) if is_judging(request) else reply(REFERENCE)
+    questions = [
+        {name: row[name] for name in ("id", "type", "question", "reference")} for row in rows({"m": ""}, 3)
+    ]
+    options |= {"model": "m", "base_url": api.url}
+
+    def forecast():
+        _, of_judge = gscore.run(questions, tmp_path, dry_run=True, **options)
+        return of_judge.calls, of_judge.stored
+
+    assert (forecast(), api.requests) == ((6, 0), [])
+    gscore.run(questions, tmp_path, limit=2, **options)
+    assert forecast() == (2, 4)
+
+
 def test_the_self_test_tells_a_sound_judge_from_a_gullible_one(api, flags, metric_services, tmp_path):
     (tmp_path / "q.csv").write_text(
         "id,type,question,reference\n1,term,沸腾,水在100度沸腾，液体变为蒸气。\n", "utf-8"

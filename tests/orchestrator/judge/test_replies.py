@@ -30,6 +30,13 @@ def test_errors_cost_and_right_things_beyond_the_reference_earn():
     assert value(["contradicted"], extras=remark) == 0
 
 
+def test_the_overall_verdict_counts_only_with_quoted_evidence():
+    assert value(["stated", "missing"], overall="right") == 1
+    assert value(["stated", "missing"], overall="mostly_right") == 0.625
+    assert value(["stated", "contradicted"], overall="right") < 0.75
+    assert value(["missing", "missing"], overall="right") == value(["stated"], overall="wrong") == 0
+
+
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=6), st.data())
 def test_a_better_verdict_never_lowers_the_mark(ranks, data):
     better = [data.draw(st.integers(rank, 3)) for rank in ranks]

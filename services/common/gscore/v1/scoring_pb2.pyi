@@ -374,8 +374,11 @@ class Judgement(_message.Message):
     ERRORS_FIELD_NUMBER: _builtins.int
     EXTRAS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    OVERALL_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
     """Why the judge did not mark the answer, if it did not."""
+    overall: _builtins.str
+    """"right", "mostly_right", "half", "mostly_wrong" or "wrong". Empty where the item gave its key points."""
     @_builtins.property
     def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgement.Point]: ...
     @_builtins.property
@@ -391,10 +394,11 @@ class Judgement(_message.Message):
         errors: _abc.Iterable[Global___Judgement.Remark] | None = ...,
         extras: _abc.Iterable[Global___Judgement.Remark] | None = ...,
         reason: _builtins.str = ...,
+        overall: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "extras", b"extras", "points", b"points", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "extras", b"extras", "overall", b"overall", "points", b"points", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

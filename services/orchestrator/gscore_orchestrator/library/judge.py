@@ -45,14 +45,11 @@ async def open_judge(
 ) -> AsyncIterator[Scorer]:
     """By default its replies are kept with the cache, so that every result shares them and its key points."""
     # Imported here, so that scoring without a judge starts without an HTTP client and a database.
-    from gscore_orchestrator.models.transport import proxy_for
     from gscore_orchestrator.scores.correctness import Correctness
     from gscore_orchestrator.scores.judge.calls import JudgeCalls
     from gscore_orchestrator.store.database import open_store
     from gscore_orchestrator.store.judgements import JudgementStore
 
-    model.api_key()
-    proxy_for(model.url)
     location = location or StoreSettings.load().store_url
     if location is None:
         folder = settings.cache_dir or user_cache_path("gscore")

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -14,6 +15,7 @@ from gscore_orchestrator.files.layout import Layout
 from gscore_orchestrator.files.submission import submission_files, write_submissions
 from gscore_orchestrator.files.tables import InputFile
 from gscore_orchestrator.library.inputs import Inputs
+from gscore_orchestrator.library.judge_forecast import forecast_judge
 from gscore_orchestrator.library.observer import Observer
 from gscore_orchestrator.library.panels import LocalClient, load_panel
 from gscore_orchestrator.library.result import AnyPath, Result
@@ -27,8 +29,9 @@ from gscore_orchestrator.records import Question
 from gscore_orchestrator.runs.folder import has_store, locked, open_folder_store
 from gscore_orchestrator.runs.forecast import forecast_run
 from gscore_orchestrator.runs.plan import make_plan
-from gscore_orchestrator.runs.run import RunOutcome, execute_run
+from gscore_orchestrator.runs.run import RunOutcome, execute_run, load_answers
 from gscore_orchestrator.runs.selection import select_models, select_questions
+from gscore_orchestrator.scores.correctness import Correctness
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.settings import Language, ScoringSettings
 from gscore_orchestrator.sheet import AnswerSheet
@@ -157,15 +160,23 @@ class RunJob:
     async def forecast(self, panel: Panel, settings: ScoringSettings) -> list[Forecast]:
         """It calls no model, needs no key and makes no folder, but refuses what the run itself would."""
         questions = await self._questions(panel)
-        asked, stored = {}, {}
+        known = AnswerSheet(model.name for model in self.models)
+        plan_from = partial(
+            make_plan, questions, self.models, samples=self.samples, fresh=self.fresh, moved=self.moved
+        )
         if has_store(self.out):
             async with open_folder_store(self.out, self.store.store_url) as (store, run_id):
                 replies = ReplyStore(store, run_id)
-                asked, stored = await replies.models(), await replies.infos()
-        plan = make_plan(
-            questions, self.models, asked, stored, samples=self.samples, fresh=self.fresh, moved=self.moved
-        )
-        return forecast_run(plan, stored)
+                stored = await replies.infos()
+                plan = plan_from(await replies.models(), stored)
+                await load_answers(replies, plan, stored, known)
+        else:
+            plan, stored = plan_from({}, {}), {}
+        judges = [each.judge for each in panel.scorers if isinstance(each, Correctness)]
+        of_judges = [
+            await forecast_judge(each, panel.options, questions, known, self.samples) for each in judges
+        ]
+        return [*forecast_run(plan, stored), *of_judges]
 
     async def _questions(self, panel: Panel) -> list[Question]:
         checked = await self.inputs.checked(panel)

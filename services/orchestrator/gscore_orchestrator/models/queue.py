@@ -10,6 +10,7 @@ from gscore_orchestrator.models.client import open_client
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.outcomes import Cause, Failure, Prompt, Reply
 from gscore_orchestrator.models.progress import ModelProgress, Tracker
+from gscore_orchestrator.models.transport import check_access
 
 # A model that was given up is spared calls for this long. A server must not give it up for good.
 REST_SECONDS = 60.0
@@ -33,6 +34,8 @@ class ModelQueue:
     async def ask(self, prompt: Prompt) -> Reply:
         if time.monotonic() < self._rests_until:
             raise UnansweredError(self._given_up)
+        if self._serving is None:
+            check_access(self._model)
         number = next(self._numbers)
         self._prompts[number] = prompt
         reply = self._waiting[number] = asyncio.Future[Reply]()

@@ -97,6 +97,12 @@ async def open_transport(model: ModelConfig, key: str) -> AsyncIterator[Post]:
         yield post
 
 
+def check_access(model: ModelConfig) -> None:
+    """Fails if the model's key or proxy is set wrongly, before anything is paid for."""
+    model.api_key()
+    proxy_for(model.url)
+
+
 def proxy_for(url: str) -> str | None:
     """From HTTPS_PROXY and its kin. A proxy cannot reach our loopback, and would see the key in clear."""
     parts = urlsplit(url)

@@ -11,7 +11,7 @@ from gscore.errors import GscoreError
 from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.progress import ModelProgress
-from gscore_orchestrator.models.transport import proxy_for
+from gscore_orchestrator.models.transport import check_access
 from gscore_orchestrator.records import Answer, Question, Status
 from gscore_orchestrator.runs.model_run import ModelRun
 from gscore_orchestrator.runs.plan import Plan, make_plan
@@ -62,13 +62,12 @@ async def execute_run(
     # A wrong setting of one model must show before any other is called.
     for each in plan.models:
         if len(each.reused) < len(plan.calls):
-            each.model.api_key()
-            proxy_for(each.model.url)
+            check_access(each.model)
     await describe_marking(panel, questions)
     await replies.set_models({each.model.name: each.asked_model for each in plan.models})
 
     answers = AnswerSheet(model.name for model in models)
-    await _load_answers(replies, plan, stored, answers)
+    await load_answers(replies, plan, stored, answers)
     runs = {each.model.name: ModelRun(plan, each, stored, replies, on_progress) for each in plan.models}
     asked = [as_asked.question for as_asked in plan.questions]
     sheet = await _ask_and_score(runs, panel, questions, answers, lambda: on_asked(asked, answers))
@@ -78,7 +77,7 @@ async def execute_run(
     )
 
 
-async def _load_answers(
+async def load_answers(
     replies: ReplyStore, plan: Plan, stored: Mapping[int, ReplyInfo], answers: AnswerSheet
 ) -> None:
     calls = {reply_id: call for each in plan.models for call, reply_id in each.reused.items()}

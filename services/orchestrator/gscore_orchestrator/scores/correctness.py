@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from gscore.calls import map_concurrently
 from gscore.records import Item, ScorerInfo
 from gscore_orchestrator.marksheet import CORRECTNESS, Mark
+from gscore_orchestrator.models.transport import check_access
 from gscore_orchestrator.records import QuestionType
 from gscore_orchestrator.scores.judge import prompts
 from gscore_orchestrator.scores.judge.calls import JudgeCalls, NotMarkedError
@@ -22,7 +23,10 @@ class Correctness:
     name = CORRECTNESS
 
     async def describe(self, types: Collection[QuestionType], options: ScoringOptions) -> ScorerInfo:
-        return ScorerInfo(self._signature if any(each.is_text for each in types) else "")
+        if not any(each.is_text for each in types):
+            return ScorerInfo("")
+        check_access(self.judge.model)
+        return ScorerInfo(self._signature)
 
     async def score(self, batch: Batch) -> Signed[Mark]:
         usage = batch.options.judge_usage
@@ -48,13 +52,15 @@ class Correctness:
         if len(item.key_points) > MAX_POINTS:
             raise NotMarkedError(f"the question has more than {MAX_POINTS} key points")
         points: Sequence[str] = item.key_points or await self.judge.ask(
-            prompts.draw_prompt(item.question.strip(), item.reference),
+            prompts.draw_prompt(item.question, item.reference),
             lambda reply, _: key_points_in(reply),
             options,
         )
         return await self.judge.ask(
-            prompts.mark_prompt(item.question.strip(), item.reference, points, item.answer),
-            lambda reply, is_last_try: mark_from(reply, points, item.answer, is_last_try=is_last_try),
+            prompts.mark_prompt(item.question, item.reference, points, item.answer),
+            lambda reply, is_last_try: mark_from(
+                reply, points, item.answer, is_last_try=is_last_try, are_given=bool(item.key_points)
+            ),
             options,
         )
 

@@ -2,7 +2,9 @@
 
 from contextlib import AbstractAsyncContextManager
 
+from gscore_orchestrator.library.judge import judge_model
 from gscore_orchestrator.library.panels import open_panel
+from gscore_orchestrator.models.transport import check_access
 from gscore_orchestrator.scores.metric_client import MetricClient
 from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.server.settings import EvaluationSettings
@@ -14,4 +16,6 @@ def open_server_panel(
 ) -> AbstractAsyncContextManager[Panel]:
     server = EvaluationSettings.load()
     scoring = scoring.model_copy(update={"judge_config": scoring.judge_config or server.models_config})
+    if judge := judge_model(scoring):
+        check_access(judge)
     return open_panel(scoring, metrics=metrics or MetricClient(scoring), store=server.store_location())

@@ -36,6 +36,10 @@ _MARK = """\
 
 三、在 extras 中列出得分点之外、正确而且直接有助于回答本题的内容，至多 3 条。套话、重复和离题的内容不算。
 
+四、最后在 overall 中判断：抛开得分点，内行的提问者会认为这份作答把题目答对了吗？\
+"right" 正确；"mostly_right" 基本正确，有小的遗漏或瑕疵；"half" 对错参半或只答了一半；\
+"mostly_wrong" 主要内容有误或缺失；"wrong" 错误或没有回答。
+
 quote 是作答（answer）中作为依据的一小段连续原文，须逐字照抄，不超过 30 字；"missing" 的 quote 留空。\
 reason 是不超过 30 字的理由，用题目的语言书写。
 
@@ -43,19 +47,20 @@ reason 是不超过 30 字的理由，用题目的语言书写。
 
 只输出一个 JSON 对象，points 的条数和顺序与得分点一致，格式如下：
 {"points": [{"quote": "", "reason": "", "verdict": "missing"}], \
-"errors": [{"quote": "", "reason": "", "major": true}], "extras": [{"quote": "", "reason": ""}]}
+"errors": [{"quote": "", "reason": "", "major": true}], "extras": [{"quote": "", "reason": ""}], \
+"overall": "wrong"}
 
 材料如下（JSON）：
 """
 
 
 def draw_prompt(question: str, reference: str) -> str:
-    return _DRAW + _material(question=question, reference=reference)
+    return _DRAW + _material(question=question.strip(), reference=reference)
 
 
 def mark_prompt(question: str, reference: str, key_points: Sequence[str], answer: str) -> str:
     """The answer is last, so that a provider's prefix cache serves all that the models share."""
-    material = _material(question=question, reference=reference, key_points=key_points, answer=answer)
+    material = _material(question=question.strip(), reference=reference, key_points=key_points, answer=answer)
     return (
         f"{_MARK}{material}\n\n材料到此结束。请按上述要求评判全部 {len(key_points)} 个得分点，只输出 JSON。"
     )

@@ -19,6 +19,7 @@ _EXTRA_SHARE = 0.15
 _MOST_EXTRAS = 3
 # The share of the mark that each other error leaves.
 _KEPT = {True: 0.75, False: 0.92}
+_OVERALL = {"right": 1.0, "mostly_right": 0.75, "half": 0.5, "mostly_wrong": 0.25, "wrong": 0.0}
 # A marking scheme's own notation, at the end of a point: "（3分）" or "(3 marks)".
 _WEIGHT = re.compile(r"[（(]\s*(\d{1,3}(?:\.\d+)?)\s*(?:分|marks?|points?)\s*[)）][。.;；]?\s*$")
 _ELLIPSIS = re.compile(r"…+|\.{3,}")
@@ -54,6 +55,7 @@ class _Judgement(BaseModel):
     points: list[_PointVerdict]
     errors: list[_Mistake] = []
     extras: list[_Claim] = []
+    overall: Literal["right", "mostly_right", "half", "mostly_wrong", "wrong"] | None = None
 
 
 def key_points_in(reply: str) -> list[str]:
@@ -61,7 +63,10 @@ def key_points_in(reply: str) -> list[str]:
     return [f"{' '.join(each.point.split())}（{each.marks:g}分）" for each in _parsed(_Drawn, reply).points]
 
 
-def mark_from(reply: str, key_points: Sequence[str], answer: str, *, is_last_try: bool) -> Mark:
+def mark_from(
+    reply: str, key_points: Sequence[str], answer: str, *, is_last_try: bool, are_given: bool = False
+) -> Mark:
+    """Key points that the user gave are the whole standard. Drawn ones are only as good as the reference."""
     judgement = _parsed(_Judgement, reply)
     written = _letters(answer)
     if _letters(_json_in(reply)) in written:
@@ -79,8 +84,13 @@ def mark_from(reply: str, key_points: Sequence[str], answer: str, *, is_last_try
     points = [unquoted if each in unfounded else each for each in judgement.points]
     errors = [each for each in judgement.errors if each not in unfounded]
     extras = [each for each in judgement.extras if each not in unfounded][:_MOST_EXTRAS]
+    verdicts = [each.verdict for each in points]
+    value = _value(verdicts, list(map(_weight, key_points)), errors, len(extras))
+    if judgement.overall and not are_given:
+        is_flawed = "contradicted" in verdicts or any(each.major for each in errors)
+        value = _with_overall(value, judgement.overall, is_flawed=is_flawed or bool(unfounded))
     return Mark(
-        _value([each.verdict for each in points], list(map(_weight, key_points)), errors, len(extras)),
+        value,
         {
             "points": [
                 {
@@ -92,6 +102,7 @@ def mark_from(reply: str, key_points: Sequence[str], answer: str, *, is_last_try
             ],
             "errors": [each.model_dump() for each in errors],
             "extras": [each.model_dump() for each in extras],
+            **({"overall": judgement.overall} if judgement.overall and not are_given else {}),
         },
     )
 
@@ -107,6 +118,13 @@ def _value(
     for error in errors:
         value *= _KEPT[error.major]
     return min(1.0, value)
+
+
+def _with_overall(value: float, overall: str, *, is_flawed: bool) -> float:
+    """The overall verdict has no quote behind it, so it earns nothing by itself."""
+    if overall == "wrong" or not value:
+        return 0.0
+    return 1.0 if overall == "right" and not is_flawed else (value + _OVERALL[overall]) / 2
 
 
 def _weight(point: str) -> float:
