@@ -1,6 +1,6 @@
 """The Python client of the scoring API."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from typing import Any
 
@@ -86,7 +86,10 @@ async def score_in_batches(
 
     # A character takes up to four bytes.
     cut = batches(checked(), lambda item: 4 * item.chars, _BATCH_ITEMS)
-    replies = await map_concurrently(score, cut, _BATCHES_AT_ONCE)
+    if isinstance(items, Sized) and len(items) == 1:
+        replies = [await score(next(cut))]
+    else:
+        replies = await map_concurrently(score, cut, _BATCHES_AT_ONCE)
     signatures = {
         name: signature.merge(*(reply.signatures.get(name, "") for reply in replies))
         for name in (replies[0].signatures if replies else ())

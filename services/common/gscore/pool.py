@@ -48,14 +48,17 @@ class Pool(Generic[Job, Result]):
             results.append(asyncio.get_running_loop().create_future())
             self._queue.put_nowait((turn, next(self._arrivals), job, results[-1]))
         self._awaited.update(results)
-        while len(self._workers) < min(self._size, len(self._awaited)):
-            self._workers.append(asyncio.create_task(self._work()))
+        self.grow_to(len(self._awaited))
         try:
             return await asyncio.gather(*results)
         finally:
             self._awaited.difference_update(results)
             for result in results:
                 result.cancel()
+
+    def grow_to(self, workers: int) -> None:
+        while len(self._workers) < min(self._size, workers):
+            self._workers.append(asyncio.create_task(self._work()))
 
     async def close(self) -> None:
         for result in self._awaited:

@@ -25,6 +25,8 @@ def _serve(module: str) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A supervisor may signal every process of the service, which still needs its workers to drain.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # Asking models is paid for and time-bound, so the work yields the CPU to whoever hands it out.
+    os.nice(5)
     threading.Thread(target=_exit_with_service, daemon=True).start()
     do = importlib.import_module(module).load()
     with suppress(EOFError, pickle.UnpicklingError):  # the service has gone

@@ -27,6 +27,8 @@ class Service:
     name: str
     """The proto's full name, such as `gscore.v1.NgramService`."""
     register: Callable[[grpc.aio.Server], None]
+    servicer: object = None
+    """For a caller in the same process, if its methods need no context."""
 
 
 @dataclass(frozen=True)

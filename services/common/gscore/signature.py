@@ -1,5 +1,7 @@
 """Signatures: all that decides a score, as `name:value` parts joined by `|`."""
 
+from functools import lru_cache
+
 from gscore.errors import GscoreError
 
 _ORDER = (
@@ -26,6 +28,7 @@ def parts(signature: str) -> dict[str, str]:
     return {name: value for name, _, value in (part.partition(":") for part in signature.split("|") if part)}
 
 
+@lru_cache(maxsize=256)
 def merge(*signatures: str) -> str:
     """The signature of a result made of these. A part that two of them share must agree."""
     merged: dict[str, str] = {}

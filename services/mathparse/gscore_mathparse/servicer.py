@@ -48,8 +48,9 @@ async def open_service() -> AsyncIterator[Service]:
     """The service, whose workers stop when the block ends."""
     pool = JudgePool(min(available_cpus(), _MAX_WORKERS))
     try:
-        register = partial(pb_grpc.add_MathparseServiceServicer_to_server, MathparseServicer(pool))
-        yield Service(pb.DESCRIPTOR.services_by_name["MathparseService"].full_name, register)
+        servicer = MathparseServicer(pool)
+        register = partial(pb_grpc.add_MathparseServiceServicer_to_server, servicer)
+        yield Service(pb.DESCRIPTOR.services_by_name["MathparseService"].full_name, register, servicer)
     finally:
         await pool.close()
 

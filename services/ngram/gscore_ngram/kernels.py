@@ -6,6 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from gscore_ngram.compiling import kernel
+
 Integers = NDArray[np.int64]
 
 EMPTY = -1
@@ -24,7 +26,7 @@ def slot_of(key: int, keys: Integers, bits: int) -> int:
     return slot
 
 
-@numba.njit(nogil=True)
+@kernel
 def number_words(code_points: Integers, keys: Integers, bits: int, numbers: Integers) -> None:
     """Numbers the words, each of which ends in a space, by their nodes in a trie held in `keys`."""
     word = node = 0
@@ -40,7 +42,7 @@ def number_words(code_points: Integers, keys: Integers, bits: int, numbers: Inte
             node = slot + 1
 
 
-@numba.njit(nogil=True)
+@kernel
 def match(
     symbols: Integers,
     bounds: Integers,

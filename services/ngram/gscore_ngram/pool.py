@@ -39,11 +39,14 @@ class NgramPool(Pool[Chunk, list[PairScores]]):
 
 
 @asynccontextmanager
-async def open_pool(size: int, max_queued_chars: int = MAX_QUEUED_CHARS) -> AsyncIterator[NgramPool]:
-    """A pool whose first worker is ready."""
+async def open_pool(
+    size: int, max_queued_chars: int = MAX_QUEUED_CHARS, *, on_demand: bool = False
+) -> AsyncIterator[NgramPool]:
+    """A pool whose first worker is ready, unless that is left to the first request."""
     pool = NgramPool(size, max_queued_chars)
     try:
-        await pool.map([([], "")])
+        if not on_demand:
+            await pool.map([([TextPair("电", "电")], "")])
         yield pool
     finally:
         await pool.close()

@@ -1,6 +1,7 @@
 """Scores a batch of pairs in this process."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from gscore_ngram import metrics
 from gscore_ngram.counts import count_characters, count_words
@@ -11,15 +12,23 @@ from gscore_ngram.words import Segmenter
 
 
 class PairScorer:
-    def __init__(self) -> None:
-        self.segmenter = Segmenter()
-        self.marker = Marker(Lexicon(self.segmenter.frequencies))
+    """The dictionary is loaded for the first text, since the steps of solutions need none."""
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter()
+
+    @cached_property
+    def marker(self) -> Marker:
+        return Marker(Lexicon(self.segmenter.frequencies))
 
     def score(self, pairs: Sequence[TextPair], scope: str = "") -> list[PairScores]:
         characters = count_characters(
             [pair.answer for pair in pairs], [pair.reference for pair in pairs], metrics.CHARACTER_ORDERS
         )
         whole = [pair for pair in pairs if not pair.chrf_only]
+        if not whole:
+            return list(map(PairScores, metrics.chrf(characters).tolist()))
         words = count_words(
             [self.segmenter.words(pair.answer, scope) for pair in whole],
             [self.segmenter.words(pair.reference, scope) for pair in whole],

@@ -25,6 +25,7 @@ class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
     async def Info(
         self, request: ngram_pb2.NgramServiceInfoRequest, context: Context
     ) -> ngram_pb2.NgramServiceInfoResponse:
+        self._pool.grow_to(1)  # whoever asks is about to score
         return ngram_pb2.NgramServiceInfoResponse(
             signature=self._signature, coverage_signature=COVERAGE_SIGNATURE
         )
@@ -46,10 +47,12 @@ class NgramServicer(ngram_pb2_grpc.NgramServiceServicer):
 
 
 @asynccontextmanager
-async def open_service() -> AsyncIterator[Service]:
+async def open_service(on_demand: bool = False) -> AsyncIterator[Service]:
     """The service, with a worker process for each core that it may use."""
-    async with open_pool(available_cpus()) as pool:
+    async with open_pool(available_cpus(), on_demand=on_demand) as pool:
+        servicer = NgramServicer(pool)
         yield Service(
             ngram_pb2.DESCRIPTOR.services_by_name["NgramService"].full_name,
-            partial(ngram_pb2_grpc.add_NgramServiceServicer_to_server, NgramServicer(pool)),
+            partial(ngram_pb2_grpc.add_NgramServiceServicer_to_server, servicer),
+            servicer,
         )

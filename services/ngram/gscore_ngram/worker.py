@@ -12,5 +12,5 @@ from gscore_ngram.viterbi import viterbi
 def load() -> Callable[[Chunk], list[PairScores]]:
     jieba.finalseg.viterbi = viterbi  # global to jieba, but this process has no other user of it
     scorer = PairScorer()
-    scorer.score([TextPair("电", "电")])  # compiles the kernels
+    scorer.score([TextPair("电", "电", chrf_only=True)])  # loads the kernels
     return lambda chunk: scorer.score(*chunk)

@@ -1,7 +1,6 @@
 """The compiled loops that find a reference's wording in another text. Their callers allocate."""
 
-import numba
-
+from gscore_ngram.compiling import kernel
 from gscore_ngram.kernels import EMPTY, Integers, slot_of
 
 REACH = 8
@@ -11,7 +10,7 @@ LONGEST_POINT = 256
 CANDIDATES = 16
 
 
-@numba.njit(nogil=True)
+@kernel
 def find(
     keys: Integers, sought: Integers, among: Integers, table: Integers, first: Integers, following: Integers
 ) -> None:
@@ -33,7 +32,7 @@ def find(
             first[place] = places[slot_of(keys[place], held, bits)]
 
 
-@numba.njit(nogil=True)
+@kernel
 def line_up(
     points: Integers,
     clauses: Integers,

@@ -41,7 +41,9 @@ class Gscore:
         return replace(infos[0], signature=whole) if infos else ScorerInfo(whole)
 
     async def score(self, batch: Batch) -> Signed[Mark]:
-        texts, maths = await together(self._score_texts(batch), self._score_maths(batch.maths, batch.options))
+        work = self._score_texts(batch), self._score_maths(batch.maths, batch.options)
+        # Tasks would take a tenth of a single maths answer's time.
+        texts, maths = await together(*work) if batch.texts else [await each for each in work]
         whole = signature.merge(DEFINITION, texts.signature, maths.signature)
         return Signed(whole, batch.in_order(texts.values, maths.values))
 

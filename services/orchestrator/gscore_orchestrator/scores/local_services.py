@@ -1,4 +1,4 @@
-"""Runs metric services as child processes on private sockets, each from when it is first needed."""
+"""Runs metric services on this machine, each from when it is first needed."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import grpc
@@ -14,6 +14,7 @@ import grpc
 from gscore.errors import GscoreError
 from gscore.status import error_from_rpc
 from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.scores.metric_service import open_metric_service
 from gscore_orchestrator.settings import MetricService, ScoringSettings
 
 
@@ -26,6 +27,20 @@ class LocalServices:
         self._environment = os.environ | {name: str(value) for name, value in options.items() if value}
         self._processes: dict[MetricService, asyncio.subprocess.Process] = {}
         self._starts: dict[MetricService, asyncio.Task[None]] = {}
+        self._hosted: dict[MetricService, object] = {}
+        self._hosting = AsyncExitStack()
+
+    async def hosted(self, service: MetricService) -> object:
+        """The service's servicer, to be called with no gRPC between; None if it has a process of its own.
+
+        The n-gram and maths services only hand jobs to their workers, and a call costs more than a verdict.
+        """
+        if service is MetricService.EMBEDDING or service in self._starts:
+            return None
+        if service not in self._hosted:
+            opening = open_metric_service(service, on_demand=True)
+            self._hosted[service] = (await self._hosting.enter_async_context(opening)).servicer
+        return self._hosted[service]
 
     async def start(self, service: MetricService) -> str:
         """The service's address, once it is serving. One that has died is started again."""
@@ -44,6 +59,7 @@ class LocalServices:
         await asyncio.gather(*self._starts.values(), return_exceptions=True)
         for process in self._processes.values():
             await _kill(process)
+        await self._hosting.aclose()
         self._folder.cleanup()
 
     def _is_running(self, service: MetricService) -> bool:

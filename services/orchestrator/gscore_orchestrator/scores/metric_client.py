@@ -12,8 +12,10 @@ import grpc
 from google.protobuf.message import Message
 
 from gscore import channels, signature
+from gscore.batching import batches
 from gscore.calls import retrying, typed_errors
 from gscore.errors import GscoreError, OverloadedError, PermissionDeniedError, UnauthenticatedError
+from gscore.limits import MAX_BATCH_ITEMS
 from gscore.records import Item, ScorerInfo
 from gscore.spreading import Cached, Method, Spreader
 from gscore.v1 import embedding_pb2, mathparse_pb2, ngram_pb2
@@ -128,14 +130,21 @@ class MetricClient:
         await self.local.close()
 
     async def _info(self, service: MetricService, request: Message) -> Any:
-        return await self._call(
-            service, (await self._spreader(service)).replicas.whole.channel, "Info", request
-        )
+        peer = await self._hosted(service) or (await self._spreader(service)).replicas.whole.channel
+        return await self._call(service, peer, "Info", request)
 
     async def _spread(
         self, service: MetricService, method: Method[Any, Any], pairs: Sequence[Message]
     ) -> list[Any]:
-        return await (await self._spreader(service)).map(method, pairs) if pairs else []
+        if not pairs:
+            return []
+        if servicer := await self._hosted(service):
+            cut = batches(pairs, lambda pair: pair.ByteSize(), MAX_BATCH_ITEMS)
+            return [value for batch in cut for value in await method.send(servicer, batch)]
+        return await (await self._spreader(service)).map(method, pairs)
+
+    async def _hosted(self, service: MetricService) -> Any:
+        return None if self._settings.address_of(service) else await self.local.hosted(service)
 
     def _sender(
         self, service: MetricService, request: Callable[..., Message], options: ScoringOptions, whole: Message
@@ -181,14 +190,17 @@ class MetricClient:
     async def _call(
         self,
         service: MetricService,
-        channel: grpc.aio.Channel,
+        peer: object,
         method: str,
         request: Message,
         deadline: float | None = None,
     ) -> Any:
-        call = getattr(_SERVICES[service][0](channel), method)
+        """`peer` is a channel, or a servicer in this process."""
 
         async def attempt() -> Any:
+            if not isinstance(peer, grpc.aio.Channel):
+                return await getattr(peer, method)(request, None)
+            call = getattr(_SERVICES[service][0](peer), method)
             timeout = None if deadline is None else max(0.0, deadline - asyncio.get_running_loop().time())
             with typed_errors(f"the {service} service"):
                 started = call(request, metadata=self._metadata, timeout=timeout)

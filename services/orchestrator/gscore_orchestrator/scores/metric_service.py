@@ -43,7 +43,7 @@ def open_metric_service(
         case MetricService.NGRAM:
             from gscore_ngram import servicer as ngram
 
-            return ngram.open_service()
+            return ngram.open_service(on_demand)
         case MetricService.MATHPARSE:
             from gscore_mathparse import servicer as mathparse
 
@@ -56,7 +56,7 @@ async def _serve_parent(name: MetricService, socket: Path) -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
         async with (
-            open_metric_service(name, on_demand=True) as service,
+            open_metric_service(name, on_demand=name is MetricService.EMBEDDING) as service,
             listening([service], Endpoint(socket=socket)),
         ):
             print(json.dumps({}), file=report, flush=True)
