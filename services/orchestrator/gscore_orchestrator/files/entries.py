@@ -12,7 +12,7 @@ from typing import Any
 from gscore.limits import MAX_REFERENCES, MAX_TEXT_CHARS
 from gscore_orchestrator.files.columns import Column
 from gscore_orchestrator.files.paths import ASSISTANT, is_conversation, plain, text_of
-from gscore_orchestrator.files.spreadsheet_cells import check_cell, unguarded
+from gscore_orchestrator.files.spreadsheet_cells import ERROR_STARTS, check_cell, unguarded
 from gscore_orchestrator.files.tables import MAX_NAME_CHARS, group_name
 from gscore_orchestrator.problems import FaultError, Field
 
@@ -59,7 +59,9 @@ class Entry:
 
     def check(self, from_csv: bool) -> None:
         for column, cell in self.cells.items():
-            _check(column, cell, from_csv)
+            # Most cells are plainly sound, and a call for each would slow the reading.
+            if type(cell) is not str or len(cell) > MAX_NAME_CHARS or cell.startswith(ERROR_STARTS):
+                _check(column, cell, from_csv)
         for column, items in self.lists.items():
             if len(items) > _MOST_ITEMS[column]:
                 raise FaultError(
@@ -70,12 +72,13 @@ class Entry:
 
 
 def _check(column: Column, cell: str, from_csv: bool) -> None:
-    if len(cell) > MAX_NAME_CHARS and len(cell) > (limit := _LONGEST.get(column, MAX_TEXT_CHARS)):
+    if len(cell) > (limit := _LONGEST.get(column, MAX_TEXT_CHARS)):
         raise FaultError("too_long", column=Field(column), length=len(cell), limit=limit)
     if type(cell) is not str or from_csv:
         check_cell(column, cell)
 
 
+@lru_cache(maxsize=16_384)
 def plain_name(cell: str) -> str:
     """Without the invisible differences that copying and pasting bring."""
     return (cell if cell.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))).strip()

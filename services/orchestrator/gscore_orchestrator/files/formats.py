@@ -70,7 +70,11 @@ class Opener:
 
     def _text_rows(self, text: TextFile, name: str) -> Table:
         path = text.path
-        first, second, *_ = *islice(filter(str.strip, islice(text.pieces(), MAX_ROWS)), 2), "", ""
+        first, second, *_ = (
+            *islice(filter(str.strip, islice(text.lines(split_long=True), MAX_ROWS)), 2),
+            "",
+            "",
+        )
         # By its name, a JSON file with a bad first line is refused as JSON, and not as CSV.
         if not (is_json(first) or name.lower().removesuffix(".gz").endswith((".jsonl", ".json"))):
             return Table(lambda _: read_delimited(text, self._is_known), is_grid=True, is_csv=True)

@@ -122,9 +122,9 @@ class Matcher:
         """By as much of the subject and type as the row gives."""
         subject = entry.subject if self._has_subjects else ""
         question_type = type_named(name) if (name := entry.text(Column.TYPE)) else None
-        return [
-            each for each in questions if subject in ("", each.subject) and question_type in (None, each.type)
-        ]
+        if question_type:
+            questions = [each for each in questions if each.type is question_type]
+        return [each for each in questions if each.subject == subject] if subject else questions
 
     @cached_property
     def _by_exact_text(self) -> dict[str, list[Question]]:

@@ -46,7 +46,7 @@ def follow(value: Any, steps: Sequence[str]) -> Any:
 
 def plain(value: Any) -> Any:
     """Python's own value for one of NumPy's or a data frame's; None for any spelling of "no value"."""
-    if value is None or isinstance(value, str | list | dict):
+    if isinstance(value, (str, list, dict)) or value is None:
         return value
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
@@ -59,10 +59,10 @@ def plain(value: Any) -> Any:
 def text_of(value: Any, speaker: Sequence[str] = USER) -> str | None:
     """Of a conversation, what `speaker` said in its last exchange. None if there is no text."""
     match value := plain(value):
-        case None:
-            return None
         case str():
             return well_formed(re.sub("\r\n?", "\n", value) if "\r" in value else value)
+        case None:
+            return None
         case bool():
             return str(value).lower()
         case float():

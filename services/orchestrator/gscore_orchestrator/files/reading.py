@@ -86,14 +86,15 @@ class _Reading:
                 (Column.ID, Column.ANSWER) if self._purpose.answers else (Column.QUESTION, Column.REFERENCE)
             )
             raise FaultError("no_rows", columns=", ".join(column.label for column in needed))
-        self._check_sources(lambda name: name in self._seen_sources)
+        if not self._file.table.is_grid:
+            self._check_sources(self._seen_sources.__contains__)
 
     def _rows(self) -> Iterator[tuple[int, Row]]:
         first: Row | None = None
         for number, row in self._file.table.rows(self._fits):
             if number > MAX_ROWS:
                 raise FaultError("too_many_rows", limit=MAX_ROWS)
-            if not isinstance(row, dict | Mapping):
+            if not isinstance(row, (dict, Mapping)):
                 raise FaultError("not_an_object", number)
             if first is None and row:
                 first = row
@@ -127,7 +128,12 @@ class _Reading:
             headings.update({column: sources[0].name for column, sources in plan.items()})
         if is_first:
             if self._file.table.is_grid or self._lack(plan):
-                planned = {source.name for sources in plan.values() for source in sources}
+                planned = {
+                    source.name
+                    for sources in plan.values()
+                    for source in sources
+                    if not (source.steps and self._file.table.is_grid)
+                }
                 self._check_sources(planned.__contains__)
             if lack := self._lack(plan):
                 raise lack
@@ -183,10 +189,12 @@ class _Reading:
             for column, sources in plan.items():
                 if column in LISTS:
                     lists[column] = items_of(column, [self._value(each, row) for each in sources], is_grid)
-                elif column is not Column.ANSWER:
-                    value = self._value(sources[0], row)
-                    if (text := value if is_grid else text_of(value, USER)) is not None:
-                        cells[column] = text
+                elif column is Column.ANSWER:
+                    continue
+                elif is_grid:
+                    cells[column] = row[sources[0].heading]
+                elif (text := text_of(self._value(sources[0], row), USER)) is not None:
+                    cells[column] = text
             column = Column.ANSWER
             answers = [each for source in plan.get(column, ()) for each in self._answers(source, row, plan)]
         except NotTextError:

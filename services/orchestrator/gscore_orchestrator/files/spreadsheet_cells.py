@@ -12,6 +12,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 # (3) comes back as -3 and 1,234 as 1234, which no later check could notice.
 _ACCOUNTING_NUMBER = re.compile(r"\([\d.,]+\)|\d{1,3}(,\d{3})+(\.\d+)?")
 _FORMULA_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|NULL!|SPILL!)|Err:5\d\d")
+ERROR_STARTS = ("#", "Err:")
 # 490Ԫ, 3Сʱ: the GBK bytes of 元, 小时 and some other units are valid UTF-8 too, for rare letters.
 _GARBLED_UNIT = re.compile(r"[\0-\x7f]{0,200}\d ?[\u0250-\u036f\u0400-\u07ff][\0-\u07ff]*")
 _MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -68,7 +69,7 @@ def check_cell(column: Column, cell: str) -> None:
     if isinstance(cell, LostCell):
         code = {"=": "uncalculated", "#": "formula_error"}.get(cell[:1], "became_date")
         raise FaultError(code, column=Field(column), given=quoted(cell))
-    if cell.startswith(("#", "Err:")) and _FORMULA_ERROR.fullmatch(cell):
+    if _FORMULA_ERROR.fullmatch(cell):
         raise FaultError("formula_error", column=Field(column), given=quoted(cell))
 
 

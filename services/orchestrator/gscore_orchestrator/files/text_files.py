@@ -35,16 +35,15 @@ class TextFile:
         self.may_be_garbled = self.encoding == "utf-8" and not re.search(rb"[\xe0-\xff]", content)
 
     def __iter__(self) -> Iterator[str]:
-        for number, line in enumerate(self.pieces(), 1):
-            if len(line) >= _LONGEST_LINE:
-                raise FaultError("line_too_long", number, limit=_LONGEST_LINE)
-            yield line
+        return self.lines()
 
-    def pieces(self) -> Iterator[str]:
-        """Lines, with overlong ones split. Each ends in LF, so that line ends cannot change a signature."""
+    def lines(self, *, split_long: bool = False) -> Iterator[str]:
+        """From the start. Each ends in LF, so that line ends cannot change a length or a signature."""
         with self.path.open(encoding=self.encoding) as file:
             try:
-                for line in iter(partial(file.readline, _LONGEST_LINE + 1), ""):
+                for number, line in enumerate(iter(partial(file.readline, _LONGEST_LINE + 1), ""), 1):
+                    if len(line) > _LONGEST_LINE and not split_long:
+                        raise FaultError("line_too_long", number, limit=_LONGEST_LINE)
                     # Files that were joined end to end have a byte order mark each.
                     yield line.removeprefix("\ufeff")
             except UnicodeError:
