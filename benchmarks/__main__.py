@@ -7,15 +7,19 @@ import sys
 from benchmarks.figures import options
 from gscore.cpus import available_cpus
 
-_PARTS = ("ngram", "coverage", "embedding", "end_to_end", "scale", "gpu")
+_PARTS = ("ngram", "coverage", "embedding", "end_to_end", "replicas", "scale", "gpu")
 
 
 def main() -> int:
-    if options(__doc__).parse_args().trial:
+    parser = options(__doc__)
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS, help="the parts to run")
+    given = parser.parse_args()
+    if given.trial:
         print("A trial: its figures are too small to mean anything.")
     print(f"{available_cpus()} cores, {platform.machine()}, Python {platform.python_version()}", flush=True)
     # A process for each part, so that none inherits another's threads, memory or counters.
-    codes = [subprocess.call([sys.executable, "-m", f"benchmarks.{part}", *sys.argv[1:]]) for part in _PARTS]
+    arguments = [given.data, *["--trial"] * given.trial]
+    codes = [subprocess.call([sys.executable, "-m", f"benchmarks.{part}", *arguments]) for part in given.only]
     return int(any(codes))
 
 
