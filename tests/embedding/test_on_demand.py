@@ -1,10 +1,9 @@
 """Cached texts are scored without loading the model, and nothing stale is served for it."""
 
 import asyncio
+import json
 import os
 import shutil
-import subprocess
-import sys
 
 import grpc
 import huggingface_hub
@@ -17,21 +16,11 @@ from gscore.v1 import embedding_pb2, embedding_pb2_grpc
 from gscore_embedding import description, loading
 from gscore_embedding.servicer import open_service
 from tests.embedding.mirror import Mirror
-from tests.support.data import ROOT
+from tests.support.fake_api import FakeApi
+from tests.support.processes import gscore
 from tests.support.tiny_model import build_tiny_model
 
 PAIR = ("导体对电流的阻碍作用叫做电阻。", "电阻的单位是欧姆。")
-RESCORE = f"""
-import asyncio, sys
-from benchmarks.calls import channel_to, similarities
-from gscore_embedding.servicer import open_service
-from gscore_embedding.settings import EmbeddingSettings
-
-async def main():
-    async with channel_to(open_service(EmbeddingSettings(), on_demand=True)) as channel:
-        print(*await similarities(channel, [{PAIR}]), *{{"torch", "transformers"}} & set(sys.modules))
-asyncio.run(main())
-"""
 
 
 @pytest.fixture
@@ -79,14 +68,32 @@ def overwrite_keeping_size_and_time(path):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-async def test_rescoring_imports_no_torch(score, copy, tmp_path):
+async def test_without_torch_cached_texts_are_scored_and_a_run_pays_nothing(
+    score, copy, tmp_path, metric_services
+):
     _, similarity = await score(copy)
-    env = {"EMBEDDING_MODEL": copy, "EMBEDDING_DEVICE": "cpu", "CACHE_DIR": tmp_path / "cache"}
-    env = os.environ | {f"GSCORE_{name}": str(value) for name, value in env.items()}
-    printed = await asyncio.to_thread(
-        subprocess.check_output, [sys.executable, "-c", RESCORE], env=env, cwd=ROOT
-    )
-    assert printed.decode().split() == [str(similarity)]
+    (tmp_path / "torch.py").write_text("raise ImportError('torch is broken')")
+    row = {"type": "term", "id": "1", "question": "电阻", "reference": PAIR[1]}
+    questions, answers, out = (tmp_path / name for name in ("questions.jsonl", "model.jsonl", "out"))
+    questions.write_text(json.dumps(row))
+    answers.write_text(json.dumps(row | {"answer": PAIR[0]}))
+    env = {
+        "PYTHONPATH": f"{tmp_path}:{os.environ.get('PYTHONPATH', '')}",
+        "GSCORE_NGRAM_ADDRESS": metric_services["GSCORE_NGRAM_ADDRESS"],
+        "GSCORE_EMBEDDING_MODEL": copy,
+        "GSCORE_EMBEDDING_DEVICE": "cpu",
+        "GSCORE_CACHE_DIR": tmp_path / "cache",
+    }
+    scored = gscore("score", answers, "--out", out, env=env)
+    assert scored.returncode == 0, scored.stderr
+    assert json.loads((out / "scores.jsonl").read_text())["similarity"] == pytest.approx(similarity)
+
+    with FakeApi() as api:
+        ran = gscore(
+            "run", questions, "--model", "m", "--base-url", api.url, "--out", tmp_path / "run", env=env
+        )
+    assert (ran.returncode, api.requests) == (1, [])
+    assert "torch is broken" in ran.stderr
 
 
 async def test_new_texts_load_the_model_once_even_if_the_first_caller_leaves(
@@ -177,6 +184,24 @@ async def test_a_model_replaced_before_it_is_needed_is_never_mixed_with_the_cach
         with pytest.raises(grpc.aio.AioRpcError, match="the embedding model changed during the work"):
             await similarities(channel, [(PAIR[0], "电")])
     assert (await score(copy))[0] != before[0]
+
+
+async def test_an_ordinary_info_finds_out_that_a_known_model_no_longer_fits(
+    score, copy, settings_for, monkeypatch
+):
+    """A run asks this before it pays for answers."""
+
+    def refuse(*_):
+        raise GscoreError("out of memory")
+
+    await score(copy)
+    async with channel_to(open_service(settings_for(copy), on_demand=True)) as channel:
+        info = embedding_pb2_grpc.EmbeddingServiceStub(channel).Info
+        with monkeypatch.context() as for_now:
+            for_now.setattr(loading, "load_encoder", refuse)
+            with pytest.raises(grpc.aio.AioRpcError, match="out of memory"):
+                await info(embedding_pb2.EmbeddingServiceInfoRequest())
+        assert (await info(embedding_pb2.EmbeddingServiceInfoRequest())).signature
 
 
 async def test_a_mirror_serves_the_weights_itself(score, mirror, copy):

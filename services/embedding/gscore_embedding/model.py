@@ -41,7 +41,7 @@ class Model:
         return self._promised or (await self.load()).description
 
     async def load(self) -> Loaded:
-        if self._loading is None:
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
             self._loading = asyncio.create_task(self._load())
             self._stack.callback(self._loading.cancel)
         # One caller's deadline must not abort a load that others are waiting for.
@@ -52,7 +52,12 @@ class Model:
         if self._promised:
             self._notebook.forget()
         stamp = self._source.stamp()
-        await asyncio.to_thread(_import_libraries)
+        try:
+            await asyncio.to_thread(_import_libraries)
+        except (ImportError, OSError) as error:
+            raise GscoreError(
+                f"the embedding model's libraries do not load ({error}); install them again"
+            ) from error
         from gscore_embedding.batcher import open_batcher
         from gscore_embedding.lanes import keep_freed_memory, lanes_for
         from gscore_embedding.loading import load_encoder
@@ -64,7 +69,7 @@ class Model:
         if self._promised and description != self._promised:
             raise GscoreError(
                 f"the embedding model changed during the work: it was {self._promised} "
-                f"and is now {description}. Try again."
+                f"and is now {description}. Start gscore again."
             )
         if encoder.names_read <= {self._source.repository or self._source.name}:
             # A revision's files arrive during the load. A folder's may have been edited during it.

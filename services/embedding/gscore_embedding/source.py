@@ -1,6 +1,7 @@
 """Where a model's files are, and whether they have changed. Neither question needs torch."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -84,6 +85,7 @@ def _on_hub(name: str) -> Source:
     from huggingface_hub.file_download import repo_folder_name
     from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     if constants.ENDPOINT != _HUB and "HF_HUB_DISABLE_XET" not in os.environ:
         # A mirror passes on the hub's Xet headers, which would send hf-xet to the hub's own storage.
         constants.HF_HUB_DISABLE_XET = True

@@ -40,6 +40,8 @@ class Sandbox:
             variables[variable["name"]] = value
         return variables | {
             "PATH": f"{sys.prefix}/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+            # This working tree, even if the environment was installed from another.
+            "PYTHONPATH": ":".join(map(str, sorted((ROOT / "services").iterdir()))),
             "KUBERNETES_SERVICE_HOST": NODE_ADDRESS,
             "KUBERNETES_SERVICE_PORT": str(API_PORT),
         }
