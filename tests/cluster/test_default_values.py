@@ -21,7 +21,8 @@ NEW_REPLICA_SECONDS = 15
 
 @pytest.fixture(scope="module")
 def release(namespace):
-    namespace.install()
+    # The traffic repeats its texts, which a cache would keep on the first replica.
+    namespace.install({"embedding": {"env": {"GSCORE_CACHE_MEGABYTES": 0}}})
     return namespace
 
 
@@ -100,7 +101,7 @@ def scale_to_three(release):
 
 def kill_one_during_a_call(release):
     victim = release.pods("embedding")[0]
-    # Frozen first, for long enough that calls with texts in its cache are left waiting on it.
+    # Frozen first, for long enough that calls are left waiting on it.
     victim.signal(signal.SIGSTOP)
     time.sleep(4)
     victim.signal(signal.SIGKILL)
