@@ -56,10 +56,12 @@ TREND = _opposites(
     Need.IN_LISTS, rising="递增|增区间|单调?增|增函数|上升", falling="递减|减区间|单调?减|减函数|下降"
 )
 REMAINDER = _opposites(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
+_MONTHS = "ｊａｎ ｆｅｂ ｍａｒｃｈ ａｐｒ ｍａｙ ｊｕｎｅ ｊｕｌｙ ａｕｇ ｓｅｐｔ ｏｃｔｏ ｎｏｖ ｄｅｃｅ"
 OPPOSITES = (
     CHANGE,
     TREND,
     REMAINDER,
+    _opposites(Need.NEVER, **{f"month{n}": name for n, name in enumerate(_MONTHS.split())}),
     _opposites(Need.IN_LISTS, high="[极最]大|(?i:max)", low="[极最]小|(?i:min)"),
     _opposites(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
     _opposites(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),

@@ -85,7 +85,8 @@ _CHECK = re.compile(r"\n[ #*]*(?:验证|检验|验算|Check|Verification)\**[:�
 _MOVES_ON = re.compile(rf"{CORRECTION.pattern}|所以|因此|故|答案|舍|\b(?:so|thus|therefore|hence|answer)\b")
 _DIGIT = re.compile(r"\d")
 _QUALIFIES_WORD = re.compile(r"[不非没或]|\b(?:not|or)\b|n't")
-_WORDS_ALONE = re.compile(r"(?:\\text\w*|[{}\s一-鿿]|[A-Za-z]{3,})+")
+# Words alone, or a statement in words, need none from around the box.
+_WORDS = re.compile(r"(?s)(?:\\text\w*|[{}\s一-鿿]|[A-Za-z]{3,})++|[一-鿿]{2,}[，（].*")
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def stated(text: str, boxes: Sequence[Box], floor: int = 0) -> str:
     first, last = boxes[0], boxes[-1]
     before = _before(text[max(floor, first.start - _REACH) : first.start], in_list=len(boxes) > 1)
     after = _after(text[last.end : last.end + _REACH])
-    is_word = _WORDS_ALONE.fullmatch(first.content)
+    is_word = _WORDS.fullmatch(first.content)
     if len(boxes) == 1 and not (before or after or is_word):
         return first.content
     if len(boxes) == 1 and is_word:

@@ -51,6 +51,8 @@ _THINKS_AGAIN = re.compile(
     r"Wait\b|wait,|Oops|Actually,|misread|my mistake|I made an? |[Tt]hat(?:'s| is) (?:not right|wrong)"
     r"|等等[，,]|我[算看]错"
 )
+# `The answer is an integer, as in part 1` gives no answer.
+_DESCRIBES = re.compile(r" ?[a-z]+ [a-z]{3}")
 _DIGIT = re.compile(r"\d")
 _ENGLISH_SENTENCE = re.compile(
     r"\s+\**(?!Or\b|Maybe|Perhaps|Alternatively|And\b|But\b|The \w+ (?:is|are)\b)[A-Z][a-z ]"
@@ -137,11 +139,15 @@ def _last_statement(text: str) -> _Statement | None:
     if marked is None:
         # Of the markers before the last box, only one that leads up to it matters.
         marked = _after_marker(text, _OTHER, max(0, boxes[-1].start - 40) if boxes else 0)
-        if marked and boxes and not VALUE.search(marked.final_answer):
+        if (
+            marked
+            and boxes
+            and (_DESCRIBES.match(marked.final_answer) or not VALUE.search(marked.final_answer))
+        ):
             marked = None
-    if not boxes or (marked and marked.start > boxes[-1].start):
+    if not boxes or (marked and marked.start >= boxes[-1].end):
         return marked
-    floor = marked.start if marked else 0
+    floor = min(marked.start, boxes[-1].start) if marked else 0
     group = last_group(text, [box for box in boxes if box.start >= floor])
     start = marked.start if marked and group[0].start < len(text) - len(marked.rest) else group[0].start
     return _Statement(start, stated(text, group, floor), text[group[-1].end :])

@@ -23,7 +23,10 @@ NUMBERS = {
     )
     for value, word in zip(values, words.split(), strict=True)
 }
-DENOMINATORS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+DENOMINATORS = {
+    "half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7,
+    "eighth": 8, "ninth": 9, "tenth": 10,
+}  # fmt: skip
 
 _VALUE = r"(?= ?[-\d\\√π(])"
 _NOT = r"(?:is|are|was|can|could|would|does)(?:n't|not| not)|be not|never|not|rather than|instead of"
