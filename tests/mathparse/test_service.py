@@ -88,6 +88,7 @@ async def test_a_verdict_has_every_field(stub):
     assert response.verdicts[0] == pb.Verdict(
         equivalent=True,
         extracted="4000克",
+        expected="4千克",
         followed_format=True,
         reason="equal",
         answer_steps="8÷2",

@@ -44,6 +44,7 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         reason=Reason.HEDGED if reason.accepted and answer.retracted else reason,
         exact=bool(marker) and "".join(tail.split()) == "".join(expected.split()),
         extracted=extracted,
+        expected=expected,
         followed_format=_follows_format(reply, pair),
         answer_steps=answer.steps,
         reference_steps="" if reference.only_a_value else reference.steps,

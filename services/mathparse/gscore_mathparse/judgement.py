@@ -48,6 +48,7 @@ class Judgement:
     reason: Reason = Reason.NO_ANSWER
     exact: bool = False
     extracted: str = ""
+    expected: str = ""
     followed_format: bool = False
     answer_steps: str = ""
     reference_steps: str = ""

@@ -112,6 +112,7 @@ class Verdict(_message.Message):
     ANSWER_STEPS_FIELD_NUMBER: _builtins.int
     REFERENCE_STEPS_FIELD_NUMBER: _builtins.int
     REFERENCE_ERROR_FIELD_NUMBER: _builtins.int
+    EXPECTED_FIELD_NUMBER: _builtins.int
     exact: _builtins.bool
     """The final answer equals the reference's to the letter, whitespace aside."""
     equivalent: _builtins.bool
@@ -128,6 +129,8 @@ class Verdict(_message.Message):
     """The same of the reference; empty if that is absent or only a value."""
     reference_error: _builtins.str
     """Says why the reference cannot be used. When set, the other fields mean nothing."""
+    expected: _builtins.str
+    """The reference's final answer, as given or as found in the reference."""
     def __init__(
         self,
         *,
@@ -139,10 +142,11 @@ class Verdict(_message.Message):
         answer_steps: _builtins.str = ...,
         reference_steps: _builtins.str = ...,
         reference_error: _builtins.str = ...,
+        expected: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_steps", b"answer_steps", "equivalent", b"equivalent", "exact", b"exact", "extracted", b"extracted", "followed_format", b"followed_format", "reason", b"reason", "reference_error", b"reference_error", "reference_steps", b"reference_steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_steps", b"answer_steps", "equivalent", b"equivalent", "exact", b"exact", "expected", b"expected", "extracted", b"extracted", "followed_format", b"followed_format", "reason", b"reason", "reference_error", b"reference_error", "reference_steps", b"reference_steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

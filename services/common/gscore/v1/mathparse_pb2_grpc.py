@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class MathparseServiceStub:
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer.
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class MathparseServiceStub:
 
 
 class MathparseServiceServicer:
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer.
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer.
     """
 
     def Info(self, request, context):
@@ -87,7 +87,7 @@ def add_MathparseServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class MathparseService:
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer.
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer.
     """
 
     @staticmethod

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class MathparseServiceStub:
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer."""
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -40,7 +40,7 @@ class MathparseServiceStub:
 
 @_typing.type_check_only
 class MathparseServiceAsyncStub(MathparseServiceStub):
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer."""
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Info: _aio.UnaryUnaryMultiCallable[_mathparse_pb2.MathparseServiceInfoRequest, _mathparse_pb2.MathparseServiceInfoResponse]  # type: ignore[assignment]
@@ -49,7 +49,7 @@ class MathparseServiceAsyncStub(MathparseServiceStub):
     """Judges a batch. To check references alone, send empty answers and read reference_error."""
 
 class MathparseServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Finds the final answer and the steps in a Chinese maths solution, and judges the final answer."""
+    """Finds the final answer and the steps in a Chinese or English maths solution, and judges the final answer."""
 
     @_abc_1.abstractmethod
     def Info(
