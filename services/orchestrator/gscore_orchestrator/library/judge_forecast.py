@@ -12,7 +12,7 @@ from gscore_orchestrator.scores.scorer import ScoringOptions
 from gscore_orchestrator.sheet import AnswerSheet
 
 # About the mean of the recorded replies behind docs/correctness.md.
-_KEY_POINTS_TOKENS, _JUDGEMENT_TOKENS = 100, 220
+_KEY_POINTS_TOKENS, _JUDGEMENT_TOKENS = 80, 140
 
 
 async def forecast_judge(
