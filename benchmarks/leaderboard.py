@@ -32,7 +32,7 @@ def main() -> None:
             first, size = _cost(http, pid, f"/sets/set-{models}", 1)
             costs[models] = first, _cost(http, pid, f"/sets/set-{models}", _VIEWS)[0]
             figure(
-                f"{models} models: CPU of the first view, and of later ones",
+                f"{models} models: CPU of the first view, and later",
                 "{:.2f} s, {:.2f} s".format(*costs[models]),
             )
             figure(f"{models} models: size of the page", f"{size / 1000:,.0f} kB")

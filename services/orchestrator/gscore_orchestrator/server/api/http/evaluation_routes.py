@@ -18,6 +18,7 @@ from gscore_orchestrator.server.storage.folders import Download
 from gscore_orchestrator.server.threads import in_view_thread
 
 _SET = ["question_set"]
+_SMALL_REPLY_BYTES = 20_000
 
 
 def question_set_routes(api: EvaluationApi) -> APIRouter:
@@ -157,6 +158,8 @@ def evaluation_routes(api: EvaluationApi) -> APIRouter:
 
 async def _reply(message: Message) -> Response:
     """A leaderboard's JSON takes long enough to hold up other requests."""
+    if message.ByteSize() < _SMALL_REPLY_BYTES:
+        return reply(message)
     return await in_view_thread(partial(reply, message))
 
 
