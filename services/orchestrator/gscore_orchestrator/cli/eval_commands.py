@@ -9,21 +9,25 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gscore.errors import GscoreError, InvalidInputError
+from gscore.errors import GscoreError
 from gscore.records import as_dict
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.atomic import replacing
+from gscore_orchestrator.cli.eval_sets import delete, questions, register, sets
 from gscore_orchestrator.cli.eval_standings import history, leaderboard
 from gscore_orchestrator.cli.eval_support import (
+    File,
+    ProblemLanguage,
     Server,
     SetName,
     call,
     follow,
     local_time,
+    print_rows,
     require_done,
     wait_for,
 )
-from gscore_orchestrator.cli.options import Columns, Out, SkipUnusableReferences, Type
+from gscore_orchestrator.cli.options import Columns, Out, Type
 from gscore_orchestrator.cli.terminal import say
 from gscore_orchestrator.extras import require_extra
 from gscore_orchestrator.settings import Language
@@ -33,98 +37,15 @@ app = typer.Typer(
 )
 
 Id = Annotated[str, Argument(help="The submission's or run's id.", metavar="ID")]
-File = Annotated[Path, Argument(help="In any format that `gscore score` reads.")]
 Publish = Annotated[bool, Option("--publish", help="Put the result on the leaderboard.")]
 Wait = Annotated[bool, Option("--wait", help="Follow the work and print its scores.")]
 RetryKey = Annotated[
     str, Option(help="Repeating a command with the same key starts nothing new.", metavar="KEY")
 ]
-ProblemLanguage = Annotated[
-    Language | None, Option("--lang", help="The language of a file's problems.", show_default="the locale's")
-]
-
-_SETS = "Question sets"
 
 
-@app.command(rich_help_panel=_SETS)
-def register(
-    name: SetName,
-    file: File,
-    is_open: Annotated[bool, Option("--open", help="Let every caller see the references.")] = False,
-    skip_unusable_references: SkipUnusableReferences = False,
-    columns: Columns = None,
-    question_type: Type = None,
-    lang: ProblemLanguage = None,
-    server: Server = None,
-) -> None:
-    """Register questions with their references (admins)."""
-    stored = call(
-        server,
-        lambda client: client.register(
-            name,
-            file,
-            hidden=not is_open,
-            skip_unusable_references=skip_unusable_references,
-            columns=columns or (),
-            type=question_type or "",
-            lang=Language.chosen(lang),
-        ),
-    )
-    say(f"{name} is {_visibility(stored)}: {stored.questions:,} questions, {stored.references:,} references")
-
-
-@app.command(rich_help_panel=_SETS)
-def sets(server: Server = None) -> None:
-    """List the question sets."""
-    rows = [
-        [
-            each.name,
-            _visibility(each),
-            f"{each.questions:,}",
-            f"{each.references:,}",
-            f"{each.subjects:,}",
-            _quota_left(each),
-        ]
-        for each in call(server, lambda client: client.question_sets())
-    ]
-    _print_table(["Set", "Access", "Questions", "References", "Subjects", "Submissions left"], rows, labels=2)
-
-
-@app.command(rich_help_panel=_SETS)
-def questions(
-    name: SetName,
-    out: Annotated[Path, Option(help="The .xlsx or .csv file to write.", dir_okay=False, metavar="FILE")],
-    references: Annotated[bool, Option("--references", help="Get the registered file instead.")] = False,
-    server: Server = None,
-) -> None:
-    """Download a set's questions, without references."""
-    if out.exists():  # By now it may hold someone's answers.
-        raise InvalidInputError(f"{out} exists; remove it or choose another --out")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    kind = "xlsx" if out.suffix.lower() == ".xlsx" and not references else ""
-    with replacing(out) as draft:
-        call(
-            server,
-            lambda client: client.download_questions(name, draft, references=references, file_type=kind),
-        )
-    say(f"The questions are in {out}")
-
-
-@app.command(rich_help_panel=_SETS)
-def delete(
-    name: Annotated[str, Argument(help="The question set to delete.", metavar="[SET]")] = "",
-    evaluation_id: Annotated[str, Option("--id", help="One evaluation instead.", metavar="ID")] = "",
-    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
-    server: Server = None,
-) -> None:
-    """Delete a question set with all its results (admins), or one evaluation."""
-    if bool(name) == bool(evaluation_id):
-        raise InvalidInputError("name either a question set or, with --id, one evaluation")
-    if evaluation_id:
-        if yes or typer.confirm(f"Delete {evaluation_id} with its answers and scores?", abort=True):
-            call(server, lambda client: client.delete_evaluation(evaluation_id))
-    elif yes or typer.confirm(f"Delete {name} with all its submissions and runs?", abort=True):
-        call(server, lambda client: client.delete_question_set(name))
+for command in (register, sets, questions, delete):
+    app.command(rich_help_panel="Question sets")(command)
 
 
 @app.command()
@@ -231,7 +152,7 @@ def list_evaluations(
         ]
         for each in call(server, lambda client: client.evaluations(name, offset))
     ]
-    _print_table(["Id", "Time", "Kind", "State", "Set", "Owner", "Models"], rows, labels=7)
+    print_rows(["Id", "Time", "Kind", "State", "Set", "Owner", "Models"], rows, labels=7)
 
 
 @app.command()
@@ -289,20 +210,5 @@ def _announce(server: str | None, accepted: pb.Evaluation, wait: bool) -> None:
         follow(server, accepted)
 
 
-def _visibility(stored: pb.QuestionSet) -> str:
-    return "hidden" if stored.hidden else "open"
-
-
-def _quota_left(stored: pb.QuestionSet) -> str:
-    return f"{stored.quota.left} of {stored.quota.limit}" if stored.HasField("quota") else "any"
-
-
 def _as_json(evaluation: pb.Evaluation) -> str:
     return json.dumps(as_dict(evaluation), ensure_ascii=False, indent=2)
-
-
-def _print_table(headers: list[str], rows: list[list[str]], labels: int) -> None:
-    require_extra("orchestrator")
-    from gscore_orchestrator.cli.tables import print_table, table
-
-    print_table(table(headers, rows, labels))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
@@ -13,7 +14,8 @@ from gscore.errors import GscoreError
 from gscore.evaluation_client import EvaluationClient
 from gscore.v1 import evaluation_pb2 as pb
 from gscore_orchestrator.cli.terminal import ExitCode, messages, say
-from gscore_orchestrator.settings import DEFAULT_PORTS, ScoringSettings
+from gscore_orchestrator.extras import require_extra
+from gscore_orchestrator.settings import DEFAULT_PORTS, Language, ScoringSettings
 
 R = TypeVar("R")
 
@@ -24,6 +26,10 @@ Server = Annotated[
         metavar="HOST:PORT",
         show_default="127.0.0.1:50051",
     ),
+]
+File = Annotated[Path, Argument(help="In any format that `gscore score` reads.")]
+ProblemLanguage = Annotated[
+    Language | None, Option("--lang", help="The language of a file's problems.", show_default="the locale's")
 ]
 SetName = Annotated[str, Argument(help="The question set's name.", metavar="SET")]
 
@@ -92,3 +98,10 @@ def require_done(evaluation: pb.Evaluation) -> None:
     if evaluation.state != "done":
         cause = f": {evaluation.error}" if evaluation.error else ""
         raise GscoreError(f"{evaluation.kind} {evaluation.id} is not done but {evaluation.state}{cause}")
+
+
+def print_rows(headers: list[str], rows: list[list[str]], labels: int) -> None:
+    require_extra("orchestrator")
+    from gscore_orchestrator.cli.tables import print_table, table
+
+    print_table(table(headers, rows, labels))

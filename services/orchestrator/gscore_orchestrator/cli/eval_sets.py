@@ -1,0 +1,107 @@
+"""The `gscore eval` commands for question sets."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gscore.errors import InvalidInputError
+from gscore.v1 import evaluation_pb2 as pb
+from gscore_orchestrator.atomic import replacing
+from gscore_orchestrator.cli.eval_support import (
+    File,
+    ProblemLanguage,
+    Server,
+    SetName,
+    call,
+    print_rows,
+)
+from gscore_orchestrator.cli.options import Columns, SkipUnusableReferences, Type
+from gscore_orchestrator.cli.terminal import say
+from gscore_orchestrator.settings import Language
+
+
+def register(
+    name: SetName,
+    file: File,
+    is_open: Annotated[bool, Option("--open", help="Let every caller see the references.")] = False,
+    skip_unusable_references: SkipUnusableReferences = False,
+    columns: Columns = None,
+    question_type: Type = None,
+    lang: ProblemLanguage = None,
+    server: Server = None,
+) -> None:
+    """Register questions with their references (admins)."""
+    stored = call(
+        server,
+        lambda client: client.register(
+            name,
+            file,
+            hidden=not is_open,
+            skip_unusable_references=skip_unusable_references,
+            columns=columns or (),
+            type=question_type or "",
+            lang=Language.chosen(lang),
+        ),
+    )
+    say(f"{name} is {_visibility(stored)}: {stored.questions:,} questions, {stored.references:,} references")
+
+
+def sets(server: Server = None) -> None:
+    """List the question sets."""
+    rows = [
+        [
+            each.name,
+            _visibility(each),
+            f"{each.questions:,}",
+            f"{each.references:,}",
+            f"{each.subjects:,}",
+            _quota_left(each),
+        ]
+        for each in call(server, lambda client: client.question_sets())
+    ]
+    print_rows(["Set", "Access", "Questions", "References", "Subjects", "Submissions left"], rows, labels=2)
+
+
+def questions(
+    name: SetName,
+    out: Annotated[Path, Option(help="The .xlsx or .csv file to write.", dir_okay=False, metavar="FILE")],
+    references: Annotated[bool, Option("--references", help="Get the registered file instead.")] = False,
+    server: Server = None,
+) -> None:
+    """Download a set's questions, without references."""
+    if out.exists():  # By now it may hold someone's answers.
+        raise InvalidInputError(f"{out} exists; remove it or choose another --out")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    kind = "xlsx" if out.suffix.lower() == ".xlsx" and not references else ""
+    with replacing(out) as draft:
+        call(
+            server,
+            lambda client: client.download_questions(name, draft, references=references, file_type=kind),
+        )
+    say(f"The questions are in {out}")
+
+
+def delete(
+    name: Annotated[str, Argument(help="The question set to delete.", metavar="[SET]")] = "",
+    evaluation_id: Annotated[str, Option("--id", help="One evaluation instead.", metavar="ID")] = "",
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    server: Server = None,
+) -> None:
+    """Delete a question set with all its results (admins), or one evaluation."""
+    if bool(name) == bool(evaluation_id):
+        raise InvalidInputError("name either a question set or, with --id, one evaluation")
+    if evaluation_id:
+        if yes or typer.confirm(f"Delete {evaluation_id} with its answers and scores?", abort=True):
+            call(server, lambda client: client.delete_evaluation(evaluation_id))
+    elif yes or typer.confirm(f"Delete {name} with all its submissions and runs?", abort=True):
+        call(server, lambda client: client.delete_question_set(name))
+
+
+def _visibility(stored: pb.QuestionSet) -> str:
+    return "hidden" if stored.hidden else "open"
+
+
+def _quota_left(stored: pb.QuestionSet) -> str:
+    return f"{stored.quota.left} of {stored.quota.limit}" if stored.HasField("quota") else "any"
