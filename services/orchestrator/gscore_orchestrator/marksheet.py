@@ -13,6 +13,8 @@ TEXT_PARTS = ("bleu4", "rouge2", "chrf", "similarity")
 MATHS_PARTS = ("accuracy", "exact", "equivalent", "step_chrf", "extracted", "followed_format", "reason")
 BEST_REFERENCE = "best_reference"
 """The part that says which of several references gave a mark, from 1."""
+EXPECTED = "expected"
+"""The part that holds the reference's final answer. It is stored with the references, never in a row."""
 _GSCORE_PARTS = (*TEXT_PARTS, *MATHS_PARTS, BEST_REFERENCE)
 
 

@@ -78,6 +78,8 @@ class Question:
     key_points: tuple[str, ...] = ()
     """What a judge model marks against, if the file says."""
     tags: tuple[str, ...] = ()
+    found_answers: tuple[str, ...] = field(default=(), compare=False)
+    """In a stored result without `final_answer`, the one found in each reference. It is only shown."""
     subject_as_written: str = field(default="", compare=False)
     """The subject's raw cell, which prompts and submissions repeat."""
     origin: str = field(default="", compare=False)

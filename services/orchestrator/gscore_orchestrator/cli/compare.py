@@ -25,8 +25,17 @@ def compare(
     min_drop: Annotated[
         float, Option(help="The least drop that counts as worse, in points of 100.", metavar="POINTS")
     ] = 0,
+    shared_questions: Annotated[
+        bool,
+        Option(
+            "--shared-questions", help="Compare on the questions that both have unchanged, and list the rest."
+        ),
+    ] = False,
     out: Annotated[
-        Path, Option(help="Folder for report.html and comparison.json.", file_okay=False, metavar="DIR")
+        Path,
+        Option(
+            help="Folder for the report, comparison.md and comparison.json.", file_okay=False, metavar="DIR"
+        ),
     ] = Path("comparison"),
     lang: options.Lang = None,
     model: Annotated[
@@ -44,22 +53,23 @@ def compare(
     require_extra("orchestrator")
     from gscore_orchestrator import library
     from gscore_orchestrator.cli.comparison_tables import print_comparison
-    from gscore_orchestrator.outputs.lines import REPORT
+    from gscore_orchestrator.outputs.lines import MARKDOWN, REPORT
 
     comparison = library.compare(
         base,
         new,
         score=score,
         min_drop=min_drop,
+        shared_questions=shared_questions,
         model=model or (),
         base_model=base_model,
         new_model=new_model,
     )
     fails = fail_if_worse and comparison.worse
     comparison.save(out, lang)
-    print_comparison(comparison.figures)
+    print_comparison(comparison.findings)
     for note in comparison.notes:
         say(note, style="yellow")
-    say(f"The report is {out / REPORT}")
+    say(f"The report is {out / REPORT}; {out / MARKDOWN} is a short one for a merge request")
     if fails:
         raise Exit(ExitCode.WORSE)

@@ -3,9 +3,12 @@
 from rich.text import Text
 
 from gscore_orchestrator.cli.tables import print_line, print_table, table
-from gscore_orchestrator.outputs import figures
+from gscore_orchestrator.outputs import figures, verdicts
+from gscore_orchestrator.outputs.findings import Findings, telling_score
+from gscore_orchestrator.outputs.pages.voice import Voice, load_phrases
+from gscore_orchestrator.settings import Language
 from gscore_orchestrator.stats.changes import Change
-from gscore_orchestrator.stats.comparison import ComparisonSummary, ModelComparison
+from gscore_orchestrator.stats.comparison import ModelComparison
 from gscore_orchestrator.stats.gate import Verdict
 
 _MOST_SUBJECTS = 15
@@ -18,12 +21,14 @@ _VERDICTS = {
 }
 
 
-def print_comparison(comparison: ComparisonSummary) -> None:
+def print_comparison(findings: Findings) -> None:
     """The verdicts come last, where a reader of a log looks first."""
-    for model in comparison.models:
-        _print_changes(model)
+    voice = Voice(load_phrases(Language.EN, verdicts.PHRASES))
+    print_line(f"Base: {findings.base.describe(voice)}\nNew:  {findings.new.describe(voice)}")
+    for model in findings.figures.models:
+        _print_changes(findings, model, voice)
     print_line("\np is two-sided and corrected for the number of comparisons; * marks p ≤ 0.05.\n", "dim")
-    for model in comparison.models:
+    for model in findings.figures.models:
         words, style = _VERDICTS[model.verdict]
         interval = " to ".join(map(figures.change, model.deciding.interval or ()))
         facts = [
@@ -31,22 +36,24 @@ def print_comparison(comparison: ComparisonSummary) -> None:
             *([f"95% interval {interval}"] if interval else []),
             f"one-sided p of a drop {figures.p_value(model.p_worse)}",
         ]
-        if model.worse_categories:
-            facts.append(f"fell in {', '.join(model.worse_categories)}")
         print_line(f"{model.pair.title}: {words} by {model.decided_by} ({', '.join(facts)})", style)
+        for sentence in verdicts.explanations(model, voice):
+            print_line(f"  {sentence}")
 
 
-def _print_changes(model: ModelComparison) -> None:
-    headers = [f"{model.pair.title}, by {model.decided_by}", "Base", "New", "Change", "p"]
+def _print_changes(findings: Findings, model: ModelComparison, voice: Voice) -> None:
+    score = telling_score(model)
+    headers = [f"{model.pair.title}, by {score}", "Base", "New", "Change", "p"]
     changes = [_row(f"Overall {name}", each.overall) for name, each in model.scores.items()]
-    deciding = model.deciding
-    if not deciding.moved_most:
+    own = model.scores[score]
+    heading, questions = findings.telling_questions(model, score)
+    if not questions:
         print_table(table(headers, changes))
-        print_line("No question's score changed.", "dim")
+        print_line(f"No question's {score} changed.", "dim")
         return
-    telling = sorted(deciding.subjects.items(), key=lambda item: (item[1].p, -abs(item[1].change)))
+    telling = sorted(own.subjects.items(), key=lambda item: (item[1].p, -abs(item[1].change)))
     shown = dict(telling[: max(_MOST_SUBJECTS, sum(change.significant for _, change in telling))])
-    for kind, group in (("Category", deciding.categories), ("Subject ", shown)):
+    for kind, group in (("Category", own.categories), ("Subject ", shown)):
         ordered = sorted(group.items(), key=lambda item: item[1].change)
         changes += [_row(f"{kind} {name}", change) for name, change in ordered]
     print_table(table(headers, changes))
@@ -58,9 +65,9 @@ def _print_changes(model: ModelComparison) -> None:
             *map(figures.points, (moved.base, moved.new)),
             figures.change(moved.change),
         ]
-        for moved in deciding.moved_most[:_MOST_QUESTIONS]
+        for moved in questions[:_MOST_QUESTIONS]
     )
-    print_table(table(["Questions that moved most", "Base", "New", "Change"], rows))
+    print_table(table([voice.say(heading), "Base", "New", "Change"], rows))
 
 
 def _row(name: str, change: Change) -> list[str | Text]:

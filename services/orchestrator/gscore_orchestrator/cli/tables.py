@@ -9,6 +9,9 @@ from rich.text import Text
 
 from gscore_orchestrator.cli.terminal import output, printable
 from gscore_orchestrator.outputs import figures, overview
+from gscore_orchestrator.outputs.pages import conclusions
+from gscore_orchestrator.outputs.pages.voice import Voice, load_phrases
+from gscore_orchestrator.settings import Language
 from gscore_orchestrator.stats.model_summary import ModelSummary
 from gscore_orchestrator.stats.ranking import Standing
 
@@ -45,6 +48,8 @@ def print_standings(standings: Sequence[Standing]) -> None:
         print_table(across if _width(across) <= max(output.width, _width(down)) else down)
     if any(each.score.tied_with_next for each in standings):
         print_line("≈ cannot be told apart from the next model at the 5% level", "dim")
+    if len(standings) > 1:
+        print_line("\n".join(["", *conclusions.leads(standings, Voice(load_phrases(Language.EN)))]))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], labels: int = 1) -> Table:

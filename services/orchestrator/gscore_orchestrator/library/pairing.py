@@ -1,6 +1,7 @@
 """Decides which models and scores of two results are compared, and whether they can be."""
 
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
 from gscore import signature
@@ -8,6 +9,7 @@ from gscore.errors import InvalidInputError
 from gscore_orchestrator.library.result import AnyPath, Result
 from gscore_orchestrator.marksheet import GSCORE, Marksheet
 from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.findings import Note, Source
 from gscore_orchestrator.problems import quoted
 from gscore_orchestrator.stats.comparison import ModelPair
 from gscore_orchestrator.stats.summary import Summary
@@ -18,18 +20,26 @@ class Side(NamedTuple):
     """What messages call it."""
     sheet: Marksheet
     figures: Summary
+    saved: datetime | None
 
     @classmethod
     def of(cls, given: Result | AnyPath, name: str) -> Self:
         result = given if isinstance(given, Result) else Result.load(given)
-        return cls(str(result.folder or name), result.sheet, result.figures)
+        saved = None
+        if result.folder and (path := result.folder / lines.SUMMARY).exists():
+            saved = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+        return cls(str(result.folder or name), result.sheet, result.figures, saved)
+
+    def source(self, models: Sequence[str]) -> Source:
+        times = filter(None, (self.sheet.run.get(model, {}).get("answered_until") for model in models))
+        return Source(name=self.name, answered=max(times, default=None), saved=self.saved)
 
     @property
     def holdings(self) -> str:
         return f"{self.name} has {', '.join(map(quoted, self.figures.models)) or 'none'}"
 
 
-def comparable_scores(base: Side, new: Side, wanted: str | None) -> tuple[list[str], list[str]]:
+def comparable_scores(base: Side, new: Side, wanted: str | None) -> tuple[list[str], list[Note]]:
     """The scores to compare, and a note on each of the others."""
     needed = wanted or GSCORE
     for side in (base, new):
@@ -44,14 +54,21 @@ def comparable_scores(base: Side, new: Side, wanted: str | None) -> tuple[list[s
             f"the results have different signatures, so their scores cannot be compared:{listed}\n"
             "Score both on the same questions, with the same settings. To rescore a folder from its stored "
             f"texts, with no model call: gscore score {base.name} --out NEW_FOLDER"
+            + "\nTo compare the questions that both have, add --shared-questions."
+            * ("questions" in differences)
         )
     if wanted:
         return [wanted], []
     before, after = base.sheet.signatures, new.sheet.signatures
     scores = [name for name in after if before.get(name) == after[name]]
-    why = {True: "it was marked in different ways", False: "only one result has it"}
     others = (name for name in {**before, **after} if name not in scores)
-    return scores, [f"{name} is not compared: {why[name in before and name in after]}." for name in others]
+    return scores, [
+        Note(
+            "note_marked_differently" if name in before and name in after else "note_one_has_score",
+            names=[name],
+        )
+        for name in others
+    ]
 
 
 def pair_models(
@@ -88,13 +105,18 @@ def check_models(base: Side, new: Side, pairs: Sequence[ModelPair], scores: Sequ
             raise InvalidInputError(f"{side.name} has no scores to compare: no question has a reference")
 
 
-def left_out(base: Side, new: Side, pairs: Sequence[ModelPair], *, chosen: bool) -> list[str]:
+def is_complete(base: Side, new: Side, pairs: Sequence[ModelPair], score: str) -> bool:
+    models = (each for pair in pairs for each in zip((base, new), pair, strict=True))
+    return all(side.figures.models[name].scores[score].complete for side, name in models)
+
+
+def left_out(base: Side, new: Side, pairs: Sequence[ModelPair], *, chosen: bool) -> list[Note]:
     notes = []
     for side, paired in zip((base, new), zip(*pairs, strict=True), strict=True):
         if not chosen and (left := [each for each in side.figures.models if each not in paired]):
-            notes.append(f"Only in {side.name}, and so not compared: {', '.join(left)}")
+            notes.append(Note("note_unpaired", side.name, left))
         if not side.sheet.has_texts:
-            notes.append(f"{side.name} has no {lines.TEXTS}, so the report lacks its answers.")
+            notes.append(Note("note_no_texts", side.name))
     return notes
 
 

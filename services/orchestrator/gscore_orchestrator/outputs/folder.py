@@ -5,16 +5,18 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from gscore.errors import InvalidInputError
 from gscore_orchestrator.atomic import replacing
 from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.outputs import lines
+from gscore_orchestrator.outputs.comparison_markdown import comparison_markdown
+from gscore_orchestrator.outputs.findings import Findings
 from gscore_orchestrator.outputs.key_points import write_key_points
 from gscore_orchestrator.outputs.report.page import write_report
 from gscore_orchestrator.outputs.workbook import write_workbook
 from gscore_orchestrator.settings import Language
-from gscore_orchestrator.stats.averaging import Figures
-from gscore_orchestrator.stats.comparison import ComparisonSummary
 from gscore_orchestrator.stats.summary import Summary, summarise
 
 
@@ -43,21 +45,22 @@ def write_result(sheet: Marksheet, summary: Summary, folder: Path, lang: Languag
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(replacing(folder / name)) for name in lines.FILES}
         digests = {name: lines.write_lines(drafts[name], own) for name, own in lines.of(sheet).items()}
-        _write_json(drafts[lines.SUMMARY], summary.model_copy(update={"files": digests}))
+        drafts[lines.SUMMARY].write_bytes(
+            to_json(summary.model_copy(update={"files": digests}), indent=2) + b"\n"
+        )
         write_report(drafts[lines.REPORT], sheet, summary, lang)
         write_workbook(drafts[lines.WORKBOOK], sheet, summary)
     write_key_points(folder, sheet)
 
 
-def write_comparison(joined: Marksheet, comparison: ComparisonSummary, folder: Path, lang: Language) -> None:
+def write_comparison(joined: Marksheet, findings: Findings, folder: Path, lang: Language) -> None:
     """`joined` holds both models of each pair, under its labels."""
     if (folder / lines.SUMMARY).exists():
         raise InvalidInputError(f"{folder} holds a result with a report of its own; choose another --out")
-    prepare_output(folder, names=(lines.REPORT, lines.COMPARISON))
-    with replacing(folder / lines.COMPARISON) as figures, replacing(folder / lines.REPORT) as report:
-        _write_json(figures, comparison)
-        write_report(report, joined, summarise(joined), lang, comparison)
-
-
-def _write_json(path: Path, figures: Figures) -> None:
-    path.write_text(figures.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    names = (lines.COMPARISON, lines.MARKDOWN, lines.REPORT)
+    prepare_output(folder, names=names)
+    with ExitStack() as stack:
+        figures, markdown, report = (stack.enter_context(replacing(folder / name)) for name in names)
+        figures.write_bytes(to_json(findings.as_json(), indent=2) + b"\n")
+        markdown.write_text(comparison_markdown(findings, lang), encoding="utf-8")
+        write_report(report, joined, summarise(joined), lang, findings)

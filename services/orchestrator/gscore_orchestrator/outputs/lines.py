@@ -9,13 +9,14 @@ from typing import Any
 from gscore_orchestrator.marksheet import (
     CORRECTNESS,
     COVERAGE,
+    EXPECTED,
     GSCORE,
     MATHS_PARTS,
     TEXT_PARTS,
     Marksheet,
     flattened,
 )
-from gscore_orchestrator.outputs.texts import text_lines
+from gscore_orchestrator.outputs.texts import text_lines, with_found_answers
 
 SUMMARY = "summary.json"
 SCORES = "scores.jsonl"
@@ -25,6 +26,7 @@ WORKBOOK = "scores.xlsx"
 # The summary is first, and so replaced last: see folder.py.
 FILES = (SUMMARY, REPORT, WORKBOOK, TEXTS, SCORES)
 COMPARISON = "comparison.json"
+MARKDOWN = "comparison.md"
 
 Line = dict[str, Any]
 
@@ -32,7 +34,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def of(sheet: Marksheet) -> dict[str, Iterator[Line]]:
-    return {SCORES: score_lines(sheet), TEXTS: text_lines(sheet.questions, sheet.answers)}
+    return {SCORES: score_lines(sheet), TEXTS: text_lines(with_found_answers(sheet), sheet.answers)}
 
 
 def score_lines(sheet: Marksheet) -> Iterator[Line]:
@@ -42,6 +44,8 @@ def score_lines(sheet: Marksheet) -> Iterator[Line]:
     for model, rows in sheet.rows.items():
         for row in rows:
             question = sheet.questions[row.position]
+            marks = flattened(row.marks)
+            marks.pop(EXPECTED, None)
             yield {
                 "model": model,
                 "category": question.category,
@@ -51,7 +55,7 @@ def score_lines(sheet: Marksheet) -> Iterator[Line]:
                 "sample": row.sample,
                 "status": row.status.value,
                 **(of_text if question.type.is_text else of_maths),
-                **flattened(row.marks),
+                **marks,
                 **({"tags": list(question.tags)} if has_tags else {}),
             }
 

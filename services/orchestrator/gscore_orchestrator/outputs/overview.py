@@ -31,7 +31,9 @@ def of_models(standings: Sequence[Standing]) -> Grid:
         cells = [f"{each.score.rank or figures.NONE}{' ≈' if each.score.tied_with_next else ''}", each.name]
         for own in map(each.summary.scores.get, scores):
             cells += [
-                figures.points(own.mean if own else None),
+                "not marked"
+                if own and own.mean is None and own.not_marked
+                else figures.points(own.mean if own else None),
                 figures.interval(own.interval if own else None),
             ]
         grid.append([*cells, counts(each.summary)])
@@ -40,7 +42,9 @@ def of_models(standings: Sequence[Standing]) -> Grid:
 
 def counts(summary: ModelSummary) -> str:
     listed = [f"{count:,} {status}" for status, count in summary.counts.items() if count]
-    listed += [f"{each.not_marked:,} not marked" for each in summary.scores.values() if each.not_marked]
+    listed += [
+        f"{own.not_marked:,} not marked for {name}" for name, own in summary.scores.items() if own.not_marked
+    ]
     return ", ".join(listed) + (f" ({summary.empty:,} empty)" if summary.empty else "")
 
 

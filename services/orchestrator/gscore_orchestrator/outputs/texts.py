@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from gscore_orchestrator.marksheet import BEST_REFERENCE, EXPECTED, Marksheet
 from gscore_orchestrator.records import Answer, Question
 from gscore_orchestrator.sheet import AnswerSheet
 from gscore_orchestrator.stats.summary import FORMAT
@@ -27,6 +29,21 @@ def text_lines(questions: Iterable[Question], answers: AnswerSheet) -> Iterator[
             if own:
                 given[model] = own[0] | ({"more_samples": own[1:]} if own[1:] else {})
         yield {name: getattr(question, name) for name in _QUESTION_FIELDS} | {"answers": given}
+
+
+def with_found_answers(sheet: Marksheet) -> list[Question]:
+    """The questions, with what the marks tell of their references' final answers."""
+    found: dict[int, dict[int, str]] = {}
+    for row in (row for rows in sheet.rows.values() for row in rows):
+        parts = row.mark().parts
+        if EXPECTED in parts and not sheet.questions[row.position].final_answer:
+            found.setdefault(row.position, {})[parts.get(BEST_REFERENCE, 1) - 1] = parts[EXPECTED]
+    return [
+        replace(each, found_answers=tuple(found[at].get(n, "") for n in range(len(each.references))))
+        if at in found
+        else each
+        for at, each in enumerate(sheet.questions)
+    ]
 
 
 def read_texts(lines: Iterable[bytes], into: AnswerSheet) -> Iterator[Question]:

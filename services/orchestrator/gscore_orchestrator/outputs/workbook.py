@@ -53,6 +53,7 @@ def write_workbook(path: Path, sheet: Marksheet, summary: Summary) -> None:
 def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
     """Here and below, later scores add columns on the right, so that Gscore's never move."""
     categories = next((list(model.scores[GSCORE].categories) for model in summary.models.values()), [])
+    ks = sorted({k for model in summary.models.values() if model.maths for k in model.maths.pass_at_k})
     yield (
         "rank",
         "model",
@@ -63,6 +64,7 @@ def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
         *categories,
         "empty",
         *_later_headings(summary),
+        *(f"pass@{k}" for k in ks),
     )
     for name, model in summary.models.items():
         gscore, *later = model.scores.values()
@@ -72,6 +74,7 @@ def _summary_rows(summary: Summary) -> Iterator[Sequence[Cell]]:
             *(gscore.categories[category].mean for category in categories),
             model.empty,
             *_estimate_cells(*later),
+            *(model.maths.pass_at_k.get(k) if model.maths else None for k in ks),
         )
 
 
@@ -104,6 +107,9 @@ def _score_rows(sheet: Marksheet, summary: Summary) -> Iterator[Sequence[Cell]]:
     fields += ["answer", *list(sheet.signatures)[1:]]
     fields += ["sample"] * any(row.sample for rows in sheet.rows.values() for row in rows)
     fields += [BEST_REFERENCE] * any(question.other_references for question in sheet.questions)
+    for score in list(sheet.signatures)[1:]:
+        if any("reason" in row.mark(score).parts for rows in sheet.rows.values() for row in rows):
+            fields.append(f"{score}_reason")
     yield "model", *_KEY, "status", *fields
     for model, rows in sheet.rows.items():
         for row in rows:

@@ -3,20 +3,26 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from math import atanh, sqrt, tanh
+from statistics import NormalDist, fmean
 
 import numpy as np
 
 from gscore_orchestrator.marksheet import GSCORE, TEXT_PARTS, Marks, flattened
-from gscore_orchestrator.stats.averaging import Figures, Floats
+from gscore_orchestrator.stats.averaging import SIGNIFICANCE, Figures, Floats
 
 _PARTS = (*TEXT_PARTS, "equivalent", "exact", "step_chrf")
 _FEWEST_PAIRS = 3
+_NORMAL_MARGIN = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
+# The least Spearman coefficients that earn each word.
+_STRENGTHS = {"strong": 0.7, "moderate": 0.4, "weak": 0.0, "opposite": -1.0}
 
 
 @dataclass(frozen=True, slots=True)
 class MarkedAnswer:
     model: str
+    position: int
+    """Its question's."""
     marks: Marks
     length: int
     human_score: float
@@ -28,6 +34,17 @@ class Correlation(Figures):
     pairs: int
     spearman: float | None = None
     pearson: float | None = None
+    interval: tuple[float, float] | None = None
+    """Spearman's, at 95%."""
+
+    @property
+    def strength(self) -> str:
+        """`unknown` if the interval leaves room both for no agreement and for a fair one."""
+        if self.spearman is None or self.interval is None:
+            return "unknown"
+        if self.interval[0] <= 0 <= self.interval[1]:
+            return "unknown" if self.interval[1] >= _STRENGTHS["moderate"] else "none"
+        return next(word for word, least in _STRENGTHS.items() if self.spearman >= least)
 
 
 class MarkedMeans(Figures):
@@ -51,11 +68,16 @@ def agreement(marked: Sequence[MarkedAnswer], scores: Sequence[str]) -> Agreemen
     if not marked:
         return None
     answers = {}
-    fields = [(flattened(answer.marks), answer.human_score) for answer in marked]
-    for measure in (*scores, *_PARTS):
-        if pairs := [(own[measure], mark) for own, mark in fields if own.get(measure) is not None]:
-            answers[measure] = correlation(pairs)
-    answers["length"] = correlation([(answer.length, answer.human_score) for answer in marked])
+    fields = [flattened(answer.marks) | {"length": answer.length} for answer in marked]
+    for measure in (*scores, *_PARTS, "length"):
+        known = [
+            (own[measure], each)
+            for own, each in zip(fields, marked, strict=True)
+            if own.get(measure) is not None
+        ]
+        if known:
+            pairs = [(value, each.human_score) for value, each in known]
+            answers[measure] = correlation(pairs, [each.position for _, each in known])
 
     by_model: dict[str, list[MarkedAnswer]] = defaultdict(list)
     for answer in marked:
@@ -83,13 +105,31 @@ def _means(marked: Sequence[MarkedAnswer], scores: Sequence[str]) -> MarkedMeans
     return MarkedMeans(answers=len(marked), gscore=means[GSCORE], human_score=human_score, scores=means)
 
 
-def correlation(pairs: Sequence[tuple[float, float]]) -> Correlation:
+def correlation(pairs: Sequence[tuple[float, float]], clusters: Sequence[int] | None = None) -> Correlation:
+    """Pairs of one cluster, such as the answers to one question, are not taken to be independent."""
     first, second = np.array(pairs, dtype=np.float64).T
     if len(pairs) < _FEWEST_PAIRS or first.min() == first.max() or second.min() == second.max():
         return Correlation(pairs=len(pairs))
+    ranks = _ranks(first), _ranks(second)
+    spearman = _pearson(*ranks)
+    interval = _interval(spearman, *ranks, range(len(pairs)) if clusters is None else clusters)
     return Correlation(
-        pairs=len(pairs), spearman=_pearson(_ranks(first), _ranks(second)), pearson=_pearson(first, second)
+        pairs=len(pairs), spearman=spearman, pearson=_pearson(first, second), interval=interval
     )
+
+
+def _interval(spearman: float, first: Floats, second: Floats, clusters: Sequence[int]) -> tuple[float, float]:
+    """On Fisher's scale, with Bonett and Wright's variance or the clustered one, whichever is larger."""
+    size = len(first)
+    if size == _FEWEST_PAIRS:
+        return -1.0, 1.0
+    # A perfect order is no certainty. It counts as half a swap of two neighbours short of one.
+    limit = 1 - max(6 / (size**3 - size), 1e-9)
+    centre = max(-limit, min(limit, spearman))
+    x, y = ((ranks - ranks.mean()) / ranks.std() for ranks in (first, second))
+    influences = np.bincount(clusters, x * y - spearman * (x**2 + y**2) / 2) / size / (1 - centre**2)
+    margin = _NORMAL_MARGIN * sqrt(max((1 + centre**2 / 2) / (size - 3), influences @ influences))
+    return min(spearman, tanh(atanh(centre) - margin)), max(spearman, tanh(atanh(centre) + margin))
 
 
 def _pearson(first: Floats, second: Floats) -> float:

@@ -18,11 +18,6 @@ class ModelPair(NamedTuple):
     new: str
 
     @property
-    def labels(self) -> "ModelPair":
-        """The two models' names in a joined result."""
-        return ModelPair(f"{self.base} (base)", f"{self.new} (new)")
-
-    @property
     def title(self) -> str:
         return self.new if self.new == self.base else f"{self.base} → {self.new}"
 

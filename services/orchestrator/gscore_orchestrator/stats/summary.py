@@ -127,7 +127,7 @@ def _measure_answers(sheet: Marksheet, model: str) -> tuple[list[int | None], li
         length = len(answered_text(answer.text, sheet.questions[row.position]))
         lengths.append(length)
         if answer.human_score is not None and row.marks:
-            marked.append(MarkedAnswer(model, row.marks, length, answer.human_score))
+            marked.append(MarkedAnswer(model, row.position, row.marks, length, answer.human_score))
     return lengths, marked
 
 

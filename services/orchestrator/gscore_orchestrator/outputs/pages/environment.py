@@ -1,41 +1,30 @@
 """Templates and phrases in the reader's language."""
 
-import tomllib
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from gscore import signature
 from gscore_orchestrator.outputs import figures
-from gscore_orchestrator.outputs.pages import charts, grids
+from gscore_orchestrator.outputs.pages import charts, conclusions, grids
+from gscore_orchestrator.outputs.pages.voice import PACKAGE, Voice, load_phrases
 from gscore_orchestrator.settings import Language
-
-_PACKAGE = "gscore_orchestrator.outputs.pages"
 
 
 def static_text(package: str, *names: str) -> Markup:
     return Markup("".join((files(package) / "static" / name).read_text(encoding="utf-8") for name in names))
 
 
-STYLE = static_text(_PACKAGE, "page.css", "charts.css")
-
-
-def load_phrases(lang: Language, package: str = _PACKAGE) -> dict[str, str]:
-    """The shared phrases, and those in the package's own phrases.toml."""
-    phrases = {}
-    for source in dict.fromkeys((_PACKAGE, package)):
-        table = tomllib.loads((files(source) / "phrases.toml").read_text(encoding="utf-8"))
-        phrases.update({key: translations[lang] for key, translations in table.items()})
-    return phrases
+STYLE = static_text(PACKAGE, "page.css", "charts.css")
 
 
 @cache
-def page_environment(lang: Language, package: str = _PACKAGE) -> Environment:
+def page_environment(lang: Language, package: str = PACKAGE) -> Environment:
     """Looks for a template in the package's templates folder, then among the shared ones."""
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_PACKAGE)]),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(PACKAGE)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -49,6 +38,8 @@ def page_environment(lang: Language, package: str = _PACKAGE) -> Environment:
     environment.globals.update(
         t=translate, phrases=phrases, lang=lang, charts=charts, grids=grids, shared_style=STYLE
     )
+    voice = Voice(phrases, quoted=Markup("<bdi>{}</bdi>").format, own=escape)
+    environment.globals.update(voice=voice, conclusions=conclusions)
     formats = (
         figures.points,
         figures.interval,

@@ -3,90 +3,115 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import isnan
 from typing import Any
 
 from gscore.batching import batches
 from gscore_orchestrator.cleaning import answered_text
-from gscore_orchestrator.marksheet import Marksheet, Row, flattened
+from gscore_orchestrator.marksheet import CORRECTNESS, EXPECTED, Marksheet, Row, flattened
+from gscore_orchestrator.outputs.texts import with_found_answers
+from gscore_orchestrator.records import Answer
 from gscore_orchestrator.stats.model_summary import QuestionMeans
 
 _CHUNK_CHARS = 200_000
 _PLACES = 4
-
-ByQuestion = list[list[Row]]
-
-
-def rows_by_question(sheet: Marksheet, models: Sequence[str]) -> dict[str, ByQuestion]:
-    return {
-        model: [list(own) for _, own in groupby(sheet.rows[model], lambda row: row.position)]
-        for model in models
-    }
+# Such as </s> or <|im_end|>.
+_TOKEN = re.compile(r"<[^<>\s]{1,40}>")
 
 
-def packed_index(sheet: Marksheet, rows: Mapping[str, ByQuestion]) -> str:
-    """What filters and sorts need: the questions' keys, and a list for each model in their order."""
-    means = QuestionMeans(sheet.questions)
-    scores = {
-        score: [list(map(_rounded, means.of_score(sheet.rows[model], score).tolist())) for model in rows]
-        for score in sheet.signatures
-    }
-    outcomes = [
-        [list({each: 0 for row in own for each in _outcomes(row)}) for own in all_own]
-        for all_own in rows.values()
-    ]
-    questions = [[each.category, *each.key, each.tags] for each in sheet.questions]
-    return _packed(_json({"questions": questions, "scores": scores, "outcomes": outcomes}))
+class ReportData:
+    """`index` comes after `chunks`, which reads the answers and so learns their outcomes."""
+
+    def __init__(self, sheet: Marksheet, models: Sequence[str], scores: Sequence[str]) -> None:
+        self._sheet = sheet
+        self._models = models
+        self._scores = scores
+        self._outcome_sets: dict[tuple[str, ...], int] = {}
+        self._outcomes: dict[str, list[int]] = {model: [] for model in models}
+
+    def chunks(self) -> Iterator[tuple[int, str]]:
+        """Runs of consecutive questions with each model's samples, each with the position of its first."""
+        first = 0
+        for chunk in batches(self._entries(), len, len(self._sheet.questions), _CHUNK_CHARS):
+            yield first, packed(f"[{','.join(chunk)}]")
+            first += len(chunk)
+
+    def index(self) -> str:
+        """What filters and sorts need: the questions' keys, and a list for each model in their order."""
+        means = QuestionMeans(self._sheet.questions)
+        scores = {
+            score: [
+                list(map(_rounded, means.of_score(self._sheet.rows[model], score).tolist()))
+                for model in self._models
+            ]
+            for score in self._scores
+        }
+        index = {
+            "questions": [[each.category, *each.key, each.tags] for each in self._sheet.questions],
+            "scores": scores,
+            "outcome_sets": list(self._outcome_sets),
+            "outcomes": list(self._outcomes.values()),
+        }
+        return packed(_json(index))
+
+    def _entries(self) -> Iterator[str]:
+        rows = [groupby(self._sheet.rows[model], lambda row: row.position) for model in self._models]
+        for question, *of_models in zip(with_found_answers(self._sheet), *rows, strict=True):
+            answers = []
+            for model, (_, own) in zip(self._models, of_models, strict=True):
+                answers.append([self._answer(model, row) for row in own])
+                outcomes = tuple({name: 0 for each in answers[-1] for name in each["outcomes"]})
+                self._outcomes[model].append(self._outcome_sets.setdefault(outcomes, len(self._outcome_sets)))
+            yield _json(
+                {
+                    "text": question.text,
+                    "references": question.references,
+                    "final_answers": [question.final_answer] * len(question.references)
+                    if question.final_answer
+                    else question.found_answers,
+                    "asked": question.asked_length if question.type.is_text else None,
+                    "answers": answers,
+                }
+            )
+
+    def _answer(self, model: str, row: Row) -> dict[str, Any]:
+        entry = {name: _rounded(value) for name, value in flattened(row.marks).items() if name != EXPECTED}
+        outcomes = [row.status.value, *_marking_outcomes(row)]
+        if answer := self._sheet.answer(model, row):
+            question = self._sheet.questions[row.position]
+            entry["text"] = answered_text(answer.text, question) if row.status.is_answered else ""
+            if row.status.is_answered and not entry["text"]:
+                outcomes.append("only_reasoning" if _has_reasoning(answer) else "empty")
+            if entry["text"] != answer.text.strip():
+                entry["raw"] = answer.text
+            if answer.reasoning:
+                entry["reasoning"] = answer.reasoning
+            if answer.human_score is not None:
+                entry["human_score"] = answer.human_score
+        return entry | {"sample": row.sample, "outcomes": outcomes}
 
 
-def packed_chunks(sheet: Marksheet, rows: Mapping[str, ByQuestion]) -> Iterator[tuple[int, str]]:
-    """Runs of consecutive questions with each model's samples, each run with the position of its first."""
-    entries = (
-        _json(
-            {
-                "text": question.text,
-                "references": question.references,
-                "final_answer": question.final_answer,
-                "asked": question.asked_length if question.type.is_text else None,
-                "answers": [
-                    [_answer(sheet, model, row) for row in own[position]] for model, own in rows.items()
-                ],
-            }
-        )
-        for position, question in enumerate(sheet.questions)
-    )
-    first = 0
-    for chunk in batches(entries, len, len(sheet.questions), _CHUNK_CHARS):
-        yield first, _packed(f"[{','.join(chunk)}]")
-        first += len(chunk)
-
-
-def _outcomes(row: Row) -> list[str]:
-    """The status first. These are the values of the outcome filter."""
-    outcomes, parts = [row.status.value], row.mark().parts
+def _marking_outcomes(row: Row) -> Iterator[str]:
+    """With the status, these are the values of the outcome and reason filters."""
+    parts = row.mark().parts
     if "equivalent" in parts:
-        outcomes.append("right" if parts["accuracy"] else "wrong")
+        yield "right" if parts["accuracy"] else "wrong"
+        yield f"reason_{parts['reason']}"
         if parts["equivalent"] and not parts["exact"]:
-            outcomes.append("not_exact")
+            yield "not_exact"
         if not parts["followed_format"]:
-            outcomes.append("off_format")
-    return outcomes
+            yield "off_format"
+    if any(mark.value is None for mark in row.marks.values()):
+        yield "not_marked"
+    if any(each["verdict"] == "contradicted" for each in row.mark(CORRECTNESS).parts.get("points") or ()):
+        yield "contradicts"
 
 
-def _answer(sheet: Marksheet, model: str, row: Row) -> dict[str, Any]:
-    entry = {name: _rounded(value) for name, value in flattened(row.marks).items()}
-    entry |= {"sample": row.sample, "outcomes": _outcomes(row)}
-    if answer := sheet.answer(model, row):
-        entry["text"] = (
-            answered_text(answer.text, sheet.questions[row.position]) if row.status.is_answered else ""
-        )
-        if entry["text"] != answer.text.strip():
-            entry["raw"] = answer.text
-        if answer.human_score is not None:
-            entry["human_score"] = answer.human_score
-    return entry
+def _has_reasoning(answer: Answer) -> bool:
+    return bool(answer.reasoning or _TOKEN.sub("", answer.text).strip())
 
 
 def _rounded(value: object) -> object:
@@ -99,6 +124,6 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _packed(text: str) -> str:
+def packed(text: str) -> str:
     """Base64 has no character that means anything in HTML, so no text can break out of it."""
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=1, mtime=0)).decode()

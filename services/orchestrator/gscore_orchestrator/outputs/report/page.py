@@ -2,45 +2,114 @@
 
 import base64
 import hashlib
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlencode
+
+from markupsafe import Markup
 
 from gscore_orchestrator.marksheet import Marksheet
+from gscore_orchestrator.outputs import findings as found
+from gscore_orchestrator.outputs import verdicts
+from gscore_orchestrator.outputs.findings import Findings
 from gscore_orchestrator.outputs.pages.environment import page_environment, static_text
-from gscore_orchestrator.outputs.report import data
+from gscore_orchestrator.outputs.pages.voice import load_phrases
+from gscore_orchestrator.outputs.report.data import ReportData, packed
 from gscore_orchestrator.scores.gscore import TEXT_WEIGHTS
 from gscore_orchestrator.settings import Language
 from gscore_orchestrator.stats.breakdown import LENGTH_BANDS
-from gscore_orchestrator.stats.comparison import ComparisonSummary
+from gscore_orchestrator.stats.comparison import ModelComparison, ModelPair
+from gscore_orchestrator.stats.ranking import standings
 from gscore_orchestrator.stats.summary import Summary
 
 _PACKAGE = "gscore_orchestrator.outputs.report"
+_SCRIPTS = (
+    "data",
+    "address",
+    "highlight",
+    "rich_text",
+    "answer",
+    "question",
+    "matching",
+    "explorer",
+    "heat_map",
+)
+_LIBRARIES = ("markdown-it.js", "katex.js", "katex.css")
+
+
+def labels_of(pair: ModelPair, lang: Language) -> ModelPair:
+    """The two models' names in a comparison's report."""
+    phrases = load_phrases(lang, _PACKAGE)
+    return ModelPair(phrases["of_base"].format(name=pair.base), phrases["of_new"].format(name=pair.new))
 
 
 def write_report(
-    path: Path,
-    sheet: Marksheet,
-    summary: Summary,
-    lang: Language,
-    comparison: ComparisonSummary | None = None,
+    path: Path, sheet: Marksheet, summary: Summary, lang: Language, findings: Findings | None = None
 ) -> None:
-    rows = data.rows_by_question(sheet, list(summary.models))
-    script = static_text(_PACKAGE, "data.js", "highlight.js", "question.js", "explorer.js")
+    """With findings, the sheet holds both models of each pair under their labels."""
+    compared = findings.figures.models if findings else []
+    scores = list(compared[0].scores if compared else sheet.signatures)
+    entries = {
+        name: entry.model_copy(update={"scores": {score: entry.scores[score] for score in scores}})
+        for name, entry in summary.models.items()
+    }
+    ordered = standings(entries, scores[0])
+    models = [each.name for each in ordered]
+    groups = [[each.pair.title, list(map(models.index, labels_of(each.pair, lang)))] for each in compared]
+    script = static_text(_PACKAGE, *(f"{name}.js" for name in _SCRIPTS))
+    libraries, library_hashes = _libraries()
     pieces = (
         page_environment(lang, _PACKAGE)
         .get_template("report.html")
         .generate(
             summary=summary,
-            standings=summary.standings(),
+            standings=ordered,
+            scores=scores,
             questions=sheet.questions,
-            comparison=comparison,
+            findings=findings,
+            found=found,
+            verdicts=verdicts,
+            link=_link,
+            naming=_naming,
             part_weights=TEXT_WEIGHTS,
             length_bands=LENGTH_BANDS,
-            own_style=static_text(_PACKAGE, "report.css"),
+            own_style=static_text(_PACKAGE, "report.css", "questions.css"),
             script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            index=data.packed_index(sheet, rows),
-            chunks=data.packed_chunks(sheet, rows),
+            script_hashes=[_hash(script), *library_hashes],
+            libraries=libraries,
+            settings={
+                "models": models,
+                "groups": groups or [[name, [at]] for at, name in enumerate(models)],
+                "isComparison": bool(compared),
+                "firstScore": found.telling_score(compared[0]) if compared else scores[0],
+            },
+            data=ReportData(sheet, models, scores),
         )
     )
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(pieces)
+
+
+def _link(**view: str) -> str:
+    """The address of a view of the questions, as address.js reads it."""
+    return f"#questions?{urlencode(view)}"
+
+
+def _naming(model: ModelComparison) -> verdicts.Naming:
+    def named(kind: str, name: str, score: str) -> str:
+        address = _link(**{kind: name}, model=model.pair.title, score=score, sort="drop")
+        return Markup('<a href="{}"><bdi>{}</bdi></a>').format(address, name)
+
+    return named
+
+
+@cache
+def _libraries() -> tuple[dict[str, str], list[str]]:
+    """They are packed like the texts, so a page that shows no formula never pays for KaTeX."""
+    texts = {name: static_text(_PACKAGE, f"vendor/{name}") for name in _LIBRARIES}
+    hashes = [_hash(text) for name, text in texts.items() if name.endswith(".js")]
+    return {name: packed(text) for name, text in texts.items()}, hashes
+
+
+def _hash(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

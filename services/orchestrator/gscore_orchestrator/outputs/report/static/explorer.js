@@ -1,84 +1,87 @@
-// Filters, sorts and pages the questions.
+// The list of questions. Every control writes the address, and the page is drawn from that.
 
 const PAGE_SIZE = 15;
 const TYPING_PAUSE_MS = 150;
-const byId = (id) => document.getElementById(id);
-const filters = byId("filters").elements;
+const form = byId("filters");
+const filters = Object.fromEntries([...form.querySelectorAll("[name]")].map((control) => [control.name, control]));
 const list = byId("list");
 
-let matches = [];
+let matches = { of: null, questions: [] };
 let page = 0;
+let drawnPage = null;
 // Each change takes a new ticket, and work under an older one is dropped.
 let ticket = 0;
 
-const shownModels = () => (filters.model.value ? [Number(filters.model.value)] : [...models.keys()]);
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-function changesOf(question, shown) {
-  const shownPairs = pairs.filter((pair) => pair.some((model) => shown.includes(model)));
-  return shownPairs.map(([base, changed]) => question.scores[changed] - question.scores[base]);
+function offer(name, values, label = String) {
+  const select = filters[name];
+  select.replaceChildren(...select.querySelectorAll('[value=""]'));
+  for (const value of new Set(values)) select.add(new Option(label(value), value));
 }
 
-const SORT_KEYS = {
-  lowest: (question, shown) => mean(shown.map((model) => question.scores[model])),
-  highest: (question, shown) => -SORT_KEYS.lowest(question, shown),
-  spread: (question) => Math.min(...question.scores) - Math.max(...question.scores),
-  drop: (question, shown) => Math.min(...changesOf(question, shown)),
-  gain: (question, shown) => -Math.max(...changesOf(question, shown)),
-};
+const outcomes = index.outcome_sets.flat();
+offer("category", questions.map(({ category }) => category));
+offer("subject", questions.map(({ subject }) => subject));
+offer("type", questions.map(({ type }) => type), (type) => t(`type_${type}`));
+offer("tag", questions.flatMap(({ tags }) => tags));
+offer("model", groups.map(([name]) => name));
+offer("outcome", outcomes.filter((each) => !isReason(each)), outcomeName);
+offer("reason", outcomes.filter(isReason).map((each) => each.replace("reason_", "")), (code) => outcomeName(`reason_${code}`));
+offer("score", scoreNames, scoreName);
+for (const name of ["tag", "reason", "score"]) filters[name].parentElement.hidden = filters[name].length < 2;
 
-function sorted(found, shown) {
-  const sortKey = SORT_KEYS[filters.sort.value];
-  if (!sortKey) return found;
-  const keyed = found.map((each) => [each.scores[0] === null ? Number.MAX_VALUE : sortKey(each, shown), each]);
-  return keyed.sort((a, b) => a[0] - b[0]).map(([, question]) => question);
-}
+const defaultOf = (name) => ({ score: firstScore, sort: filters.sort.options[0].value })[name] ?? "";
 
-function passes(question, shown) {
-  const outcome = filters.outcome.value;
-  return ["category", "subject", "type"].every((name) => !filters[name].value || filters[name].value === question[name])
-    && (!outcome || shown.some((model) => question.outcomes[model].includes(outcome)));
-}
-
-function mentions(question, texts, shown, wanted) {
-  const answers = shown.flatMap((model) => texts.answers[model].flatMap(({ text, raw }) => [text, raw]));
-  return [question.id, texts.text, ...texts.references, texts.final_answer, ...answers].some((text) => text && wanted.test(text));
-}
-
-async function update(only) {
-  const mine = ++ticket;
-  const shown = shownModels();
-  const search = filters.search.value.trim();
-  list.ariaBusy = "true";
-  let found = (only ?? questions).filter((question) => passes(question, shown));
-  if (search && !only) {
-    byId("found").textContent = t("searching");
-    const wanted = new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "i");
-    const mentioning = [];
-    for (const question of found) {
-      const texts = await textsOf(question);
-      if (mine !== ticket) return;
-      if (mentions(question, texts, shown, wanted)) mentioning.push(question);
+// A value that this report does not offer, as in a link to another night's, counts as the default.
+function fillControls(view) {
+  // A heat map names one model of a pair.
+  const group = groups.find(([name, own]) => name === view.get("model") || own.some((model) => models[model] === view.get("model")));
+  for (const [name, control] of Object.entries(filters)) {
+    if (name === "subject") {
+      offer(name, questions.filter(({ category }) => [category, ""].includes(filters.category.value)).map(({ subject }) => subject));
     }
-    found = mentioning;
+    const value = (name === "model" ? group?.[0] : view.get(name)) ?? defaultOf(name);
+    if (control.value !== value) control.value = value;
+    if (control.selectedIndex < 0) control.value = defaultOf(name);
   }
-  found = sorted(found, shown);
-  matches = [...found.filter(({ id }) => id === search), ...found.filter(({ id }) => id !== search)];
-  await showPage(0);
+  for (const tab of document.querySelectorAll(".tabs input")) {
+    tab.checked = view.has("score") ? tab.value === filters.score.value : tab.defaultChecked;
+  }
+  const shown = (group ? [group] : groups).map(([, own]) => own);
+  return { ...Object.fromEntries(new FormData(form)), groups: shown, models: shown.flat() };
 }
 
-async function showPage(wanted) {
+async function show() {
   const mine = ++ticket;
-  const shown = shownModels();
-  const visible = matches.slice(wanted * PAGE_SIZE, (wanted + 1) * PAGE_SIZE);
-  const rows = await Promise.all(visible.map(async (each) => questionRow(each, await textsOf(each), shown)));
-  if (mine !== ticket) return;
-  page = wanted;
-  const pages = Math.ceil(matches.length / PAGE_SIZE);
-  list.replaceChildren(...(rows.length ? rows : [element("p", "empty", t("nothing_found"))]));
-  if (matches.length === 1) rows[0].open = true;
-  byId("found").textContent = t("found", { count: matches.length, total: questions.length });
-  byId("legend").replaceChildren(...shown.map(modelName));
+  const isStale = () => mine !== ticket;
+  const { view } = readAddress();
+  const choice = fillControls(view);
+  const identity = JSON.stringify(choice);
+  list.ariaBusy = "true";
+  if (matches.of !== identity) {
+    if (choice.search) byId("found").textContent = t("searching");
+    const found = await matching(choice, isStale);
+    if (isStale()) return;
+    matches = { of: identity, questions: found };
+  }
+  const found = matches.questions, opened = view.getAll("open");
+  const pages = Math.ceil(found.length / PAGE_SIZE);
+  const openAt = found.findIndex(({ key }) => key === opened[0]);
+  const wanted = openAt < 0 ? (Number.parseInt(view.get("page")) || 1) - 1 : Math.floor(openAt / PAGE_SIZE);
+  page = Math.max(0, Math.min(pages - 1, wanted));
+  if (drawnPage !== page + identity) {
+    const visible = found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+    const texts = await Promise.all(visible.map(textsOf));
+    await loadFormulas(texts.map(({ text }) => text));
+    if (isStale()) return;
+    const rows = visible.map((question, at) => questionRow(question, texts[at], choice));
+    list.replaceChildren(...(rows.length ? rows : [element("p", "empty", t("nothing_found"))]));
+    drawnPage = page + identity;
+  }
+  for (const row of list.querySelectorAll(".question")) row.open = found.length === 1 || opened.includes(row.dataset.key);
+  await Promise.all([...list.querySelectorAll(".question[open]")].map((row) => row.draw()));
+  if (isStale()) return;
+  byId("found").textContent = t("found", { count: found.length, total: questions.length });
+  byId("legend").replaceChildren(...choice.models.map(modelName));
   byId("page").textContent = `${page + 1} / ${pages}`;
   byId("page").parentElement.hidden = pages < 2;
   byId("previous").disabled = page === 0;
@@ -86,55 +89,69 @@ async function showPage(wanted) {
   list.ariaBusy = "false";
 }
 
-function offer(select, values, label = (value) => value) {
-  const chosen = select.value;
-  select.length = 1;
-  for (const value of new Set(values)) select.add(new Option(label(value), value, false, value === chosen));
+// `values` may hold lists, and "" takes a name out of the address.
+function change(values, { section = "questions", replace = false } = {}) {
+  const { view } = readAddress();
+  for (const [name, value] of Object.entries(values)) {
+    view.delete(name);
+    for (const each of [value].flat().filter(Boolean)) view.append(name, each);
+  }
+  writeAddress(section, view, { replace });
 }
 
-function offerSubjects() {
-  const within = questions.filter(({ category }) => !filters.category.value || category === filters.category.value);
-  offer(filters.subject, within.map(({ subject }) => subject));
+async function showAndScroll() {
+  const { section, view } = readAddress();
+  await show();
+  const row = section === "questions" && view.has("open") && list.querySelector(".question[open]");
+  (row || byId(section))?.scrollIntoView();
+  if (section === "questions") (row ? row.firstChild : byId("found")).focus({ preventScroll: true });
 }
-
-function reset(chosen = {}, only = undefined) {
-  byId("filters").reset();
-  offerSubjects();
-  for (const [name, value] of Object.entries(chosen)) filters[name].value = value;
-  update(only);
-}
-
-offer(filters.category, questions.map(({ category }) => category));
-offer(filters.type, questions.map(({ type }) => type), (type) => t(`type_${type}`));
-offer(filters.model, models.keys(), (model) => models[model]);
-offer(filters.outcome, index.outcomes.flat(2), outcomeName);
 
 let typing;
-byId("filters").addEventListener("input", ({ target }) => {
-  if (target === filters.category) offerSubjects();
+form.addEventListener("input", ({ target }) => {
+  const isTyping = target === filters.search;
+  const values = { [target.name]: target.value, page: "", open: "", ...(target === filters.category && { subject: "" }) };
+  // A whole search is one step back, not one for each letter.
+  change(values, { replace: isTyping && Boolean(target.value) && readAddress().view.has("search") });
   clearTimeout(typing);
   ticket++;
   list.ariaBusy = "true";
-  typing = setTimeout(update, target === filters.search ? TYPING_PAUSE_MS : 0);
+  typing = setTimeout(show, isTyping ? TYPING_PAUSE_MS : 0);
 });
-byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("clear").addEventListener("click", () => reset());
+form.addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => {
+  writeAddress("questions", new URLSearchParams());
+  show();
+});
 for (const [id, step] of [["previous", -1], ["next", 1]]) {
   byId(id).addEventListener("click", async () => {
     if (list.ariaBusy === "true") return;
-    await showPage(page + step);
+    change({ page: `${page + step + 1}`, open: "" });
+    await show();
     if (list.getBoundingClientRect().top < 0) byId("questions").scrollIntoView();
   });
 }
-document.addEventListener("click", ({ target }) => {
-  const cell = target.closest(".heat .cell");
-  const link = target.closest("[data-key]");
-  if (cell) {
-    reset({ subject: cell.parentElement.dataset.subject, model: cell.cellIndex - 2, sort: "lowest" });
-    byId("questions").scrollIntoView();
-  } else if (link) {
-    const [subject, type, id] = JSON.parse(link.dataset.key);
-    reset({ subject, type, search: id }, questions.filter((question) => question.id === id));
-  }
+list.addEventListener("click", (event) => {
+  const row = event.target.closest(".question > summary")?.parentElement;
+  if (!row) return;
+  event.preventDefault();
+  row.open = !row.open;
+  change({ page: page ? `${page + 1}` : "", open: [...list.querySelectorAll(".question[open]")].map((each) => each.dataset.key) });
 });
-reset();
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches(".tabs input")) return;
+  change({ score: target.value, page: "" }, { section: target.closest("section").id });
+  show();
+});
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const { section, view } = readAddress(link.hash);
+  // A link to a section keeps the view.
+  writeAddress(section, view.size ? view : readAddress().view);
+  showAndScroll();
+});
+addEventListener("popstate", show);
+showAndScroll();
+

@@ -21,10 +21,12 @@ function runsOf(text) {
   return runs;
 }
 
-function highlighted(text, other) {
-  const shared = new Set(runsOf(other).map((run) => run.key));
+const runKeys = (text) => new Set(runsOf(text).map((run) => run.key));
+
+// `shared` holds the other text's run keys.
+function highlighted(text, shared) {
   const spans = [];
-  for (const { key, start, end } of runsOf(text)) {
+  for (const { key, start, end } of shared.size ? runsOf(text) : []) {
     if (!shared.has(key)) continue;
     const last = spans.at(-1);
     if (last && start <= last.end) last.end = Math.max(last.end, end);

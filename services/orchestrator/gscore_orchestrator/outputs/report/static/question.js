@@ -1,74 +1,88 @@
-// Draws one question. Strings enter the page through `append` alone, which never reads them as HTML.
+// Draws one question: its line in the list and, once opened, the references with the answers.
 
-const SERIES = 8;
-const SNIPPET_CHARS = 200;
-const MEASURES = ["bleu4", "rouge2", "chrf", "similarity", "step_chrf"];
-const TONES = { right: "good", wrong: "bad", missing: "bad", failed: "bad", truncated: "warn", refused: "warn" };
+const SNIPPET_CHARS = 120;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-const points = (score, places = 2) => (score === null ? "–" : (100 * score).toFixed(places));
-const outcomeName = (outcome) => phrases[`status_${outcome}`] ?? phrases[`outcome_${outcome}`];
-const swatch = (model) => element("i", `swatch s${model % SERIES}`);
-const modelName = (model) => element("span", "model", swatch(model), element("bdi", "", models[model]));
-const isMaths = (question) => !["term", "short_answer"].includes(question.type);
-
-function questionRow(question, texts, shownModels) {
-  const scores = shownModels.map((model) => {
-    const score = element("span", `s${model % SERIES}`, points(question.scores[model], 0));
-    score.title = `${models[model]}: ${points(question.scores[model])}`;
-    return score;
-  });
+function questionRow(question, texts, choice) {
   const key = [element("bdi", "", question.subject), ` · ${t(`type_${question.type}`)} · `, element("bdi", "", question.id)];
-  const label = element("span", "label", element("small", "", ...key), element("span", "", texts.text.slice(0, SNIPPET_CHARS)));
-  const row = element("details", "question", element("summary", "", label, element("span", "scores", ...scores)));
-  row.addEventListener("toggle", () => {
-    const answers = shownModels.flatMap((model) => texts.answers[model].map((each) => answerCard(question, texts, model, each)));
-    row.append(element("div", "body", texts.text && element("div", "text asked", texts.text), ...answers));
-  }, { once: true });
+  const label = element("span", "label", element("small", "", ...key), element("span", "", ...mathsLine(texts.text, SNIPPET_CHARS)));
+  const row = element("details", "question", element("summary", "", label, element("span", "scores", ...listedScores(question, choice))));
+  row.dataset.key = question.key;
+  let drawn;
+  row.draw = () => drawn ??= drawBody(row, { question, texts, score: choice.score, showsSource: false }, choice);
+  row.addEventListener("toggle", row.draw);
   return row;
 }
 
-function answerCard(question, texts, model, answer) {
-  const best = texts.references[(answer.best_reference ?? 1) - 1];
-  const text = answer.text ?? "";
-  const chips = answer.outcomes
-    .filter((outcome) => outcome !== "scored")
-    .map((outcome) => element("span", `chip ${TONES[outcome] ?? ""}`, outcomeName(outcome)));
-  const measures = MEASURES
-    .filter((name) => name in answer && question.type !== "arithmetic")
-    .map((name) => element("span", "", `${t(name)} ${points(answer[name], 1)}`));
-  if ("human_score" in answer) measures.push(element("span", "", `${t("human_score")} ${+answer.human_score.toFixed(2)}`));
-
-  const reference = side(t("reference"), best, text, texts.asked && t("asked", { count: texts.asked }));
-  const answered = side(t("answer"), text, best, text && t("characters", { count: [...text].length }));
-  if (isMaths(question) && texts.final_answer) reference.append(finalAnswer(texts.final_answer));
-  if ("reason" in answer) answered.append(finalAnswer(answer.extracted, answer));
-  if ("raw" in answer) answered.append(element("details", "raw", element("summary", "", t("raw")), element("div", "text", answer.raw)));
-
-  const score = element("b", "", points(answer.gscore ?? null));
-  const heading = element("header", "", modelName(model), score, ...chips, element("span", "measures", ...measures));
-  return element("article", "answer", heading, element("div", "sides", reference, answered));
-}
-
-function side(title, text, other, remark) {
-  const body = text ? element("div", "text", highlighted(text, other)) : element("div", "text muted", t("nothing"));
-  return element("div", "", element("h4", "", title, remark && element("span", "", remark)), body);
-}
-
-function finalAnswer(value, verdict) {
-  const line = element("p", "final", element("span", "muted", t("final_answer")), element("code", "", value || t("nothing")));
-  if (verdict) {
-    line.classList.add(verdict.equivalent ? "good" : "bad");
-    const reason = element("span", "toned", phrases[`reason_${verdict.reason}`] ?? verdict.reason);
-    reason.title = verdict.reason;
-    line.append(reason);
+function listedScores(question, choice) {
+  const figure = (model, score) => {
+    const value = scoreOf(question, model, score);
+    const cell = element("span", value === null ? "unmarked" : `s${model % SERIES}`, points(value, 0));
+    cell.title = `${models[model]}, ${scoreName(score)}: ${value === null ? t("not_marked") : points(value)}`;
+    return cell;
+  };
+  if (choice.sort === "disagree") {
+    const model = mostDisputed(question, choice.models);
+    return scoreNames.flatMap((score) => [element("small", "", scoreName(score)), figure(model, score)]);
   }
-  return line;
+  return choice.groups.flatMap(([first, second]) => (second === undefined
+    ? [figure(first, choice.score)]
+    : [element("b", "", figure(first, choice.score), "→", figure(second, choice.score))]));
+}
+
+async function drawBody(row, open, choice) {
+  const { texts } = open;
+  const answers = choice.models.flatMap((model) => texts.answers[model]);
+  await loadRendering([texts.text, ...texts.references, ...texts.final_answers, ...answers.flatMap((each) => [each.text, each.extracted, each.reasoning])]);
+  const body = row.appendChild(element("div", "body"));
+  const toggle = element("button", "quiet", t("show_source"));
+  const draw = () => body.replaceChildren(...questionParts(open, choice, toggle));
+  toggle.addEventListener("click", () => {
+    open.showsSource = !open.showsSource;
+    toggle.textContent = t(open.showsSource ? "show_rendered" : "show_source");
+    draw();
+    toggle.focus({ preventScroll: true });
+  });
+  draw();
+}
+
+function questionParts(open, choice, toggle) {
+  const { question, texts } = open;
+  const references = element("aside", "references");
+  let followed;
+  // The reference is drawn once, and its highlighting follows the answer that the reader is at.
+  const follow = (model, answer) => {
+    if (followed === answer || (followed && isMaths(question))) return;
+    followed = answer;
+    const expanded = [...references.children].map((each) => each.querySelector(".whole"));
+    references.replaceChildren(...texts.references.map((_, at) => referenceCard(open, at, model, answer)));
+    expanded.forEach((whole, at) => whole && references.children[at].querySelector(".clamp").classList.add("whole"));
+  };
+  const column = (model) => element("div", "column", ...texts.answers[model].map((answer) => {
+    const card = answerCard(open, model, answer);
+    card.addEventListener("pointermove", ({ pointerType }) => pointerType === "mouse" && follow(model, answer));
+    if (!followed) follow(model, answer);
+    return card;
+  }));
+  const first = choice.sort === "disagree" ? mostDisputed(question, choice.models) : null;
+  const ordered = choice.groups.toSorted((a, b) => b.includes(first) - a.includes(first));
+  const answers = element("div", "answers", ...ordered.map((group) => element("div", "group", ...group.map(column))));
+  const tags = element("span", "chips", ...question.tags.map((tag) => element("bdi", "chip", tag)));
+  return [
+    element("div", "asked", texts.text ? textBlock(open, texts.text) : element("p", "why", t("no_question_text")), element("div", "tools", tags, toggle)),
+    element("div", isComparison ? "sides paired" : "sides", references, answers),
+  ];
+}
+
+function referenceCard(open, at, model, answer) {
+  const { question, texts } = open;
+  const [text, value] = [texts.references[at], texts.final_answers[at]];
+  const isShared = text && answer.text && !isMaths(question) && bestReference(answer, open.score) === at;
+  const title = texts.references.length > 1 ? t("numbered_reference", { number: at + 1 }) : t("reference");
+  return element("article", "reference",
+    element("header", "", element("b", "", title), texts.asked && element("span", "marks", t("asked", { count: texts.asked }))),
+    text && textBlock(open, text, isShared ? runKeys(answer.text) : NOTHING_SHARED),
+    isMaths(question) && value && finalAnswer(open, value),
+    !text && !value && element("p", "why", t("nothing")),
+    isShared && element("p", "measures", element("span", "", t("shared_with", { model: models[model] }))));
 }
 

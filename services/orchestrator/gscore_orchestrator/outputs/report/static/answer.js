@@ -1,0 +1,118 @@
+// Draws one answer: its scores, why they are what they are, its text, and the judge's findings.
+
+const SERIES = 8;
+const MEASURES = ["bleu4", "rouge2", "chrf", "similarity", "step_chrf"];
+const TONES = {
+  right: "good", wrong: "bad", missing: "bad", failed: "bad", not_marked: "bad", contradicts: "bad",
+  truncated: "warn", refused: "warn", empty: "warn", only_reasoning: "warn",
+};
+const POINT_TONES = { stated: "good", partly: "warn", contradicted: "bad", error: "bad" };
+const NOTHING_SHARED = new Set();
+
+const points = (score, places = 2) => (score === null ? "–" : (100 * score).toFixed(places));
+const scoreName = (score) => phrases[score] ?? score;
+const outcomeName = (outcome) => phrases[`status_${outcome}`] ?? phrases[`outcome_${outcome}`] ?? phrases[outcome] ?? outcome;
+const isReason = (outcome) => outcome.startsWith("reason_");
+const isMaths = (question) => !["term", "short_answer"].includes(question.type);
+const swatch = (model) => element("i", `swatch s${model % SERIES}`);
+const modelName = (model) => element("span", "model", swatch(model), element("bdi", "", models[model]));
+const bestReference = (answer, score = "gscore") => (answer[score === "gscore" ? "best_reference" : `${score}_best_reference`] ?? 1) - 1;
+
+// `open` is the open question: the question, its texts, the chosen score, and whether it shows its source.
+function answerCard(open, model, answer) {
+  const { question, texts } = open;
+  const sample = (answer.sample > 0 || texts.answers[model].length > 1) && element("span", "muted", t("sample", { number: answer.sample }));
+  const chips = answer.outcomes
+    .filter((outcome) => !["scored", "not_marked"].includes(outcome) && !isReason(outcome))
+    .map((outcome) => element("span", `chip ${TONES[outcome] ?? ""}`, outcomeName(outcome)));
+  const marks = scoreNames.filter((score) => score in answer).map((score) => {
+    const value = answer[score] === null ? element("i", "bad toned", t("not_marked")) : element("b", "", points(answer[score]));
+    return element("span", "", `${scoreName(score)} `, value);
+  });
+  if ("human_score" in answer) marks.push(element("span", "", `${t("human_score")} `, element("b", "", `${+answer.human_score.toFixed(2)}`)));
+
+  const shared = isMaths(question) ? NOTHING_SHARED : runKeys(texts.references[bestReference(answer, open.score)]);
+  return element("article", "answer",
+    element("header", "", modelName(model), sample, ...chips, element("span", "marks", ...marks)),
+    answer.text && textBlock(open, answer.text, shared),
+    "reason" in answer && verdictLine(open, answer),
+    ...explanations(open, answer).map((words) => element("p", "why", words)),
+    judgeFindings(answer),
+    answer.reasoning && folded(t("reasoning"), () => textBlock(open, answer.reasoning)),
+    answer.raw && folded(t("raw"), () => clamped(sourceText(answer.raw, NOTHING_SHARED))),
+    element("p", "measures", ...measures(open, answer).map((words) => element("span", "", words))));
+}
+
+function measures({ question, texts }, answer) {
+  const names = question.type === "arithmetic" ? [] : MEASURES.filter((name) => name in answer);
+  const best = scoreNames.filter((score) => texts.references.length > 1 && answer[score] != null && "text" in answer)
+    .map((score) => t("best_reference", { score: scoreName(score), number: bestReference(answer, score) + 1 }));
+  const length = answer.text ? [t("characters", { count: [...answer.text].length })] : [];
+  return [...length, ...names.map((name) => `${t(name)} ${points(answer[name], 1)}`), ...best];
+}
+
+function explanations({ question }, answer) {
+  const has = (outcome) => answer.outcomes.includes(outcome);
+  const words = ["truncated", "refused", "missing", "failed", "no_reference", "empty", "only_reasoning"]
+    .filter(has).map((outcome) => t(`about_${outcome}`));
+  if (!("text" in answer) && !has("missing")) words.push(t("about_not_stored"));
+  if (answer.equivalent && has("wrong")) words.push(t("about_exact_match"));
+  if (has("wrong") && answer.gscore > 0) words.push(t("about_steps", { points: points(answer.gscore) }));
+  if (has("off_format") && answer.text) words.push(t(question.type === "arithmetic" ? "about_bare_format" : "about_format"));
+  for (const score of scoreNames.filter((each) => answer[each] === null)) {
+    words.push(t("about_unmarked", { score: scoreName(score), reason: answer[`${score}_reason`] ?? t("no_reason") }));
+  }
+  return words;
+}
+
+function finalAnswer({ showsSource }, value) {
+  // An extracted value has lost its dollar signs.
+  const tex = /\\[a-zA-Z{]/.test(value) && !/\$|\\[([]/.test(value) ? [formula({ source: value, tex: value, isDisplay: false })] : null;
+  const shown = showsSource ? [value] : tex ?? mathsLine(value);
+  return element("p", "final", element("span", "muted", t("final_answer")), element("span", "value", ...(value ? shown : [t("nothing")])));
+}
+
+function verdictLine(open, answer) {
+  const line = finalAnswer(open, answer.extracted ?? "");
+  const words = answer.equivalent && !answer.accuracy ? t("equal_not_exact") : outcomeName(`reason_${answer.reason}`);
+  const reason = element("span", `toned ${answer.accuracy ? "good" : "bad"}`, words);
+  reason.title = answer.reason;
+  line.append(reason);
+  return line;
+}
+
+function judgeFindings(answer) {
+  const findings = [
+    ...answer.correctness_points ?? [],
+    ...(answer.correctness_errors ?? []).map((each) => ({ ...each, verdict: "error" })),
+    ...(answer.correctness_extras ?? []).map((each) => ({ ...each, verdict: "extra" })),
+  ];
+  if (!findings.length) return null;
+  const items = findings.map(({ point, verdict, quote, reason }) => element("li", "",
+    element("span", `chip ${POINT_TONES[verdict] ?? ""}`, phrases[`point_${verdict}`] ?? verdict),
+    element("div", "", point, element("small", "", quote && element("q", "", quote), reason))));
+  const reason = answer.correctness !== null && answer.correctness_reason;
+  return element("section", "points", element("h4", "", t("key_points")), element("ul", "", ...items), reason && element("p", "why", reason));
+}
+
+function folded(title, draw) {
+  const fold = element("details", "fold", element("summary", "", title));
+  fold.addEventListener("toggle", () => fold.append(draw()), { once: true });
+  return fold;
+}
+
+const textBlock = (open, text, shared = NOTHING_SHARED) => clamped((open.showsSource ? sourceText : richText)(text, shared));
+
+const cutWatcher = new ResizeObserver((changes) => {
+  for (const { target } of changes) target.parentElement?.classList.toggle("cut", target.scrollHeight > target.clientHeight + 12);
+});
+
+// A long text fades out above a button, where a scroll bar would not show on a phone.
+function clamped(text) {
+  const more = element("button", "more", t("show_all"));
+  const holder = element("div", "clamp", text, more);
+  more.addEventListener("click", () => holder.classList.add("whole"));
+  cutWatcher.observe(text);
+  return holder;
+}
+
