@@ -29,14 +29,14 @@ def make_result(
 ):
     """`scores` has a list a model. An entry is a Gscore, None for no reference, or an unanswered Status.
 
-    Each of `others`, such as `coverage`, has a list of that score's values a model.
+    Each of `others`, such as `coverage`, has a list of that score's values or marks a model.
     """
     sheet = AnswerSheet(scores)
     rows = {model: [] for model in scores}
     for model, own in scores.items():
         for position, (question, score) in enumerate(zip(questions, own, strict=True)):
             status, marks = _outcome(question, score)
-            marks |= {name: Mark(values[model][position]) for name, values in others.items() if marks}
+            marks |= {name: _mark(values[model][position]) for name, values in others.items() if marks}
             rows[model].append(Row(position, 0, status, marks))
             if status is not Status.MISSING:
                 sheet.put(
@@ -49,6 +49,10 @@ def make_result(
 def make_folder(folder, questions, scores, lang="en", **options):
     make_result(questions, scores, **options).save(folder, lang)
     return folder
+
+
+def _mark(value):
+    return value if isinstance(value, Mark) else Mark(value)
 
 
 def _outcome(question, score):

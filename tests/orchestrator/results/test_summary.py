@@ -79,3 +79,24 @@ def test_correlations_match_scipy_with_ties_and_on_any_scale():
     assert found.spearman == pytest.approx(stats.spearmanr(first, second).statistic)
     assert found.pearson == pytest.approx(stats.pearsonr(first, second).statistic)
     assert correlation([(0.1, 1), (0.2, 1), (0.3, 1)]).spearman is None
+
+
+def test_agreement_intervals_cover_though_answers_to_one_question_go_together():
+    random = np.random.default_rng(0)
+
+    def draw(questions):
+        shared = random.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], questions).repeat(5, axis=0)
+        return correlation(shared + 0.3 * random.normal(size=shared.shape), np.arange(questions).repeat(5))
+
+    truth = draw(20_000).spearman
+    assert (
+        0.9
+        <= np.mean([low <= truth <= high for low, high in (draw(60).interval for _ in range(300))])
+        <= 0.98
+    )
+
+
+@pytest.mark.parametrize(("size", "strength"), [(3, "unknown"), (4, "unknown"), (12, "strong")])
+def test_a_perfect_order_of_a_few_proves_nothing(size, strength):
+    found = correlation([(at, at) for at in range(size)])
+    assert (found.strength, found.interval[0] < 0.99) == (strength, True)

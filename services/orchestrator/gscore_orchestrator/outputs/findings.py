@@ -123,7 +123,7 @@ def largest_drops(questions: Sequence[Question], sides: Sides, change: ScoreChan
     drops: dict[str, list[int]] = {name: [] for name in subjects}
     for at in sorted(np.flatnonzero(moves < 0).tolist(), key=lambda at: (moves[at], questions[at].key)):
         drops.get(questions[at].subject, []).append(at)
-    in_turn = [at for at in chain(*zip_longest(*drops.values())) if at is not None]
+    in_turn: list[int] = [at for at in chain(*zip_longest(*drops.values())) if at is not None]
     return [
         MovedQuestion(**questions[at].key._asdict(), base=sides.base[at], new=sides.new[at], change=moves[at])
         for at in in_turn[:_MOST_DROPS]

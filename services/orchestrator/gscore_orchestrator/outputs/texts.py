@@ -36,7 +36,7 @@ def with_found_answers(sheet: Marksheet) -> list[Question]:
     found: dict[int, dict[int, str]] = {}
     for row in (row for rows in sheet.rows.values() for row in rows):
         parts = row.mark().parts
-        if EXPECTED in parts and not sheet.questions[row.position].final_answer:
+        if parts.get(EXPECTED) and not sheet.questions[row.position].final_answer:
             found.setdefault(row.position, {})[parts.get(BEST_REFERENCE, 1) - 1] = parts[EXPECTED]
     return [
         replace(each, found_answers=tuple(found[at].get(n, "") for n in range(len(each.references))))

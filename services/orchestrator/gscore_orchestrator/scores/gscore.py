@@ -10,7 +10,7 @@ from gscore.calls import together
 from gscore.records import Item, ScorerInfo
 from gscore.v1.mathparse_pb2 import Verdict
 from gscore.v1.ngram_pb2 import NgramPair
-from gscore_orchestrator.marksheet import GSCORE, Mark
+from gscore_orchestrator.marksheet import EXPECTED, GSCORE, Mark
 from gscore_orchestrator.records import QuestionType
 from gscore_orchestrator.scores.metric_client import MetricClient
 from gscore_orchestrator.scores.scorer import Batch, ScoringOptions, Signed
@@ -99,5 +99,6 @@ def _maths_mark(verdict: Verdict, step_chrf: float, match: MathMatch) -> Mark:
             "extracted": verdict.extracted,
             "followed_format": verdict.followed_format,
             "reason": verdict.reason,
+            EXPECTED: verdict.expected,
         },
     )

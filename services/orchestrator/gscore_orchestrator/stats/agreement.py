@@ -128,7 +128,7 @@ def _interval(spearman: float, first: Floats, second: Floats, clusters: Sequence
     centre = max(-limit, min(limit, spearman))
     x, y = ((ranks - ranks.mean()) / ranks.std() for ranks in (first, second))
     influences = np.bincount(clusters, x * y - spearman * (x**2 + y**2) / 2) / size / (1 - centre**2)
-    margin = _NORMAL_MARGIN * sqrt(max((1 + centre**2 / 2) / (size - 3), influences @ influences))
+    margin = _NORMAL_MARGIN * sqrt(max((1 + centre**2 / 2) / (size - 3), float(influences @ influences)))
     return min(spearman, tanh(atanh(centre) - margin)), max(spearman, tanh(atanh(centre) + margin))
 
 

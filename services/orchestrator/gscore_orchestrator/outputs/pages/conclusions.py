@@ -1,6 +1,7 @@
 """What a leaderboard comes to, in sentences. They rest on the test behind its ≈ marks, and on no other."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from gscore_orchestrator.outputs import figures
 from gscore_orchestrator.outputs.pages.voice import Voice
@@ -52,3 +53,8 @@ def _lead(ranked: Sequence[Standing], voice: Voice) -> Iterator[str]:
         overlap = first.interval[0] <= second.interval[1]
         if overlap != first.tied_with_next:
             yield voice.say("lead_despite_overlap" if overlap else "lead_despite_gap")
+    if first.tied_with_next:
+        for upper, lower in pairwise(ranked):
+            if not upper.score.tied_with_next:
+                yield voice.say("first_gap", upper=voice.quoted(upper.name), lower=voice.quoted(lower.name))
+                return

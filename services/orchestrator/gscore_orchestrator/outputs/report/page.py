@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -70,6 +70,7 @@ def write_report(
             found=found,
             verdicts=verdicts,
             link=_link,
+            link_lowest=partial(_link, sort="lowest"),
             naming=_naming,
             part_weights=TEXT_WEIGHTS,
             length_bands=LENGTH_BANDS,

@@ -36,7 +36,7 @@ function answerCard(open, model, answer) {
     element("header", "", modelName(model), sample, ...chips, element("span", "marks", ...marks)),
     answer.text && textBlock(open, answer.text, shared),
     "reason" in answer && verdictLine(open, answer),
-    ...explanations(open, answer).map((words) => element("p", "why", words)),
+    ...explanations(answer).map((words) => element("p", "why", words)),
     judgeFindings(answer),
     answer.reasoning && folded(t("reasoning"), () => textBlock(open, answer.reasoning)),
     answer.raw && folded(t("raw"), () => clamped(sourceText(answer.raw, NOTHING_SHARED))),
@@ -51,14 +51,13 @@ function measures({ question, texts }, answer) {
   return [...length, ...names.map((name) => `${t(name)} ${points(answer[name], 1)}`), ...best];
 }
 
-function explanations({ question }, answer) {
+function explanations(answer) {
   const has = (outcome) => answer.outcomes.includes(outcome);
   const words = ["truncated", "refused", "missing", "failed", "no_reference", "empty", "only_reasoning"]
     .filter(has).map((outcome) => t(`about_${outcome}`));
   if (!("text" in answer) && !has("missing")) words.push(t("about_not_stored"));
   if (answer.equivalent && has("wrong")) words.push(t("about_exact_match"));
   if (has("wrong") && answer.gscore > 0) words.push(t("about_steps", { points: points(answer.gscore) }));
-  if (has("off_format") && answer.text) words.push(t(question.type === "arithmetic" ? "about_bare_format" : "about_format"));
   for (const score of scoreNames.filter((each) => answer[each] === null)) {
     words.push(t("about_unmarked", { score: scoreName(score), reason: answer[`${score}_reason`] ?? t("no_reason") }));
   }

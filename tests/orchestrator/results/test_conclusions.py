@@ -1,0 +1,162 @@
+"""The sentences that reports, the terminal and comparison.md open with."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+from playwright.sync_api import expect
+
+import gscore
+from gscore_orchestrator.outputs import verdicts
+from gscore_orchestrator.outputs.pages import conclusions
+from gscore_orchestrator.outputs.pages.voice import Voice, load_phrases
+from gscore_orchestrator.records import Answer, QuestionType, Status
+from tests.orchestrator.results.reports import every_reader, fits, listed, phrase, visit
+from tests.support.data import public_data
+from tests.support.results import make_folder, make_questions, make_result
+
+VOICE = Voice(load_phrases("en", verdicts.PHRASES))
+QUESTIONS = make_questions({"A/a": 12, "A/b": 12, "B/c": 12})
+SCORES = np.tile(np.linspace(0.3, 0.7, 12), 3)
+WOBBLE = np.array([0.1, -0.1] * 18)
+
+
+def explained(base, new, questions=QUESTIONS, **others):
+    sides = [
+        make_result(questions, {"m": own}, **{name: {"m": pair[at]} for name, pair in others.items()})
+        for at, own in enumerate((base, new))
+    ]
+    (model,) = gscore.compare(*sides).figures.models
+    return model, " ".join(verdicts.explanations(model, VOICE))
+
+
+@pytest.mark.parametrize(
+    ("others", "ending"),
+    [
+        ({}, "x scores 50.00 (95% interval 45.2–54.8)."),
+        ({"y": [Status.MISSING, *SCORES[1:]]}, "x scores 50.00 (95% interval 45.2–54.8)."),
+        ({"y": SCORES}, "x and y share first place with 50.00."),
+        ({"y": SCORES - 0.2}, "20.00 points ahead of y. The lead is beyond chance."),
+        (
+            {"y": SCORES - 0.01},
+            "beyond chance. Their intervals overlap, but the gap holds question by question.",
+        ),
+        ({"y": SCORES - 0.01 + WOBBLE}, "1.00 points ahead of y. Chance could explain the lead."),
+        ({"y": SCORES - 0.01 + WOBBLE, "z": SCORES / 3}, "between neighbours is from y to z."),
+    ],
+)
+def test_a_lead_is_called_real_or_not(others, ending):
+    (said,) = conclusions.leads(make_result(QUESTIONS, {"x": SCORES} | others).figures.standings(), VOICE)
+    assert said.endswith(ending)
+
+
+def test_a_verdict_that_its_interval_seems_to_deny_is_explained():
+    questions = make_questions({"A/a": 20})
+    random = np.random.default_rng(0)
+    seen = set()
+    for _ in range(80):
+        moves = random.normal(-0.03, 0.06, 20) * (random.random(20) < random.choice([0.25, 1]))
+        model, said = explained([0.5] * 20, 0.5 + moves, questions)
+        low, high = model.interval or (0, 0)
+        suggested = "worse" if high < 0 else "better" if low > 0 else "no_clear_change"
+        if suggested != model.verdict:
+            assert ("only for a fall" if model.verdict == "worse" else "may look real") in said
+            seen.add(model.verdict)
+        elif model.overall.significant == (suggested != "no_clear_change"):
+            assert said == ""
+    assert "worse" in seen
+
+
+def test_few_large_drops_are_no_clear_change_and_it_says_why():
+    model, said = explained([0.9] * 20, [0.1] * 4 + [0.9] * 16, make_questions({"A/a": 20}))
+    assert (model.verdict, model.interval[1] < 0) == ("no_clear_change", True)
+    assert "how few questions moved (4 of 20)" in said
+
+
+def test_a_fallen_category_and_an_overruled_score_are_named():
+    base = (np.arange(36) >= 24).astype(float)
+    _, said = explained(base, 1 - base)
+    assert "comes from a category. Gscore fell significantly in these categories: B (-100.00)." in said
+    _, said = explained(SCORES, SCORES - 0.2, coverage=(SCORES, SCORES + 0.2))
+    assert said.startswith("Gscore moved beyond chance (-20.00), but the verdict follows Coverage.")
+
+
+@pytest.fixture(scope="module")
+def collapse(tmp_path_factory):
+    """One subject falls, among maths answers that flip both ways, for one of two models."""
+    folder = tmp_path_factory.mktemp("collapse")
+    questions = make_questions({"文/历史": 12, "文/地理": 12}) + make_questions(
+        {"理/数学": 24}, QuestionType.SOLVE
+    )
+    base = np.array([0.5] * 24 + [0, 1] * 12)
+    new = np.array([*np.linspace(0.4, 0.2, 12), *[0.7] * 12, *[1, 0] * 12])
+    for name, own in (("base", base), ("new", new)):
+        run = {"m": {"answered_until": "2026-03-14T12:00:00+00:00"}} if name == "new" else {}
+        scores = {"steady": base, "m": own}
+        make_folder(folder / name, questions, scores, answer=lambda *_, name=name: Answer(name), run=run)
+    os.utime(folder / "base" / "summary.json", (1_592_222_400,) * 2)
+    comparison = gscore.compare(folder / "base", folder / "new")
+    for lang in ("en", "zh"):
+        comparison.save(folder / lang, lang)
+    return folder
+
+
+@every_reader
+def test_a_subject_that_collapsed_leads_to_its_answers_side_by_side(page, collapse, lang, width):
+    visit(page, collapse / lang, width=width)
+    expect(page.locator(".sources dd")).to_contain_text(["2020-06-1", "2026-03-1"])
+    pair = page.locator(".pair:has(details[open])")
+    expect(pair.locator("h3")).to_have_text(f"m {phrase(lang, 'verdict_no_clear_change')}")
+    expect(pair.locator(".telling a")).to_have_text([f"历史 · q{at}" for at in range(11, 1, -1)])
+    assert page.locator(".tie").count() == 0
+    pair.locator(".said a").click()
+    assert listed(page)[:3] == ["q11", "q10", "q9"]
+    page.locator(".question summary").first.click()
+    expect(page.locator(".answer .model")).to_have_text(
+        [phrase(lang, key, name="m") for key in ("of_base", "of_new")]
+    )
+    expect(page.locator(".answer .text")).to_have_text(["base", "new"])
+    before, after = (each.bounding_box() for each in page.locator(".answer").all())
+    assert (before["y"] == after["y"], fits(page)) == (width > 720, True)
+
+
+def test_the_markdown_names_the_results_the_verdict_and_its_cause(collapse):
+    text = (collapse / "en" / "comparison.md").read_text(encoding="utf-8")
+    assert text.startswith("## gscore: No clear change\n\n- Base: `")
+    assert "| `m` | **No clear change** | Gscore (decides) | 50.00 | 50.00 | 0.00 |" in text
+    assert "fell beyond chance: `历史` (-20.00)." in text
+    assert "`历史 · q11` (-30.00)" in text
+    assert "无显著变化" in (collapse / "zh" / "comparison.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["@all #1 :tada:", "a|b\\|c", "`x` ``y``", "<img src=x>[a](http://b)", "a\n\n# b", "\\", "**$x$**"],
+)
+def test_a_name_stays_text_in_the_markdown(tmp_path, name):
+    questions = make_questions({"A/a": 8, "B/b": 8})
+    questions[:8] = [replace(each, category=name, subject=name) for each in questions[:8]]
+    sides = (make_result(questions, {name: [score] * 16}) for score in (0.5, 0.1))
+    gscore.compare(*sides).save(tmp_path, "en")
+    blocks = MarkdownIt("gfm-like", {"linkify": False}).parse((tmp_path / "comparison.md").read_text("utf-8"))
+    inline = [token for block in blocks for token in block.children or ()]
+    assert {token.type for token in inline} == {"text", "code_inline", "strong_open", "strong_close"}
+    assert [token.content for token in inline].count(" ".join(name.split())) == 4
+    assert sum(block.type == "td_open" for block in blocks) == 7
+
+
+def test_the_markdown_stays_short_with_many_models(tmp_path):
+    sides = (make_result(QUESTIONS, {f"m{at}": SCORES - drop for at in range(25)}) for drop in (0, 0.1))
+    gscore.compare(*sides).save(tmp_path, "en")
+    text = (tmp_path / "comparison.md").read_text(encoding="utf-8")
+    assert (len(text) < 5_000, "5 more models" in text) == (True, True)
+
+
+def test_the_default_gate_tells_right_answers_from_negated_ones_and_echoes(metric_services):
+    addresses = {name.removeprefix("GSCORE_").lower(): value for name, value in metric_services.items()}
+    result = gscore.score(public_data("text-probes/cases.jsonl"), **addresses)
+    for wrong in ("negated", "echo"):
+        assert gscore.compare(result, result, base_model="markdown", new_model=wrong).worse
+        assert not gscore.compare(result, result, base_model=wrong, new_model="markdown").worse
