@@ -1,6 +1,7 @@
 """Reduces a model's output to what it answered. A marker is structure only where a model would put it."""
 
 import re
+from itertools import islice
 
 from gscore_orchestrator.records import Question
 
@@ -15,8 +16,8 @@ _CLOSES_REASONING = (
     r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"
 )
 _ENDS_TURN = (
-    r"<\|(?:endoftext|end_of_text|im_end|eo[tm]_id|end|eos|return|user|observation|END_OF_TURN_TOKEN)\|>"
-    r"|</s>|<(?:seed:)?eos>|<end_of_turn>|<turn\|>|\[\|endofturn\|\]|<｜end▁of▁sentence｜>"
+    r"<\|(?:end_?of_?(?:text|turn)|im_end|eo[tm]_id|end|eos|return|user|observation|END_OF_TURN_TOKEN)\|>"
+    r"|</s>|<(?:seed:)?eos>|<pad>|<end_of_turn>|<turn\|>|\[\|endofturn\|\]|<｜end▁of▁sentence｜>"
 )
 _WRAPPERS = {
     "<answer>": "</answer>",
@@ -31,18 +32,30 @@ _QUOTED = r"(?s:```.*?```)|`[^`\n]*`|(?<=.)<s>[^<\n]*</s>"
 _REASONING = re.compile(f"{_QUOTED}|(?P<opens>{_OPENS_REASONING})|(?P<closes>{_CLOSES_REASONING})")
 _CLOSER = re.compile(_CLOSES_REASONING)
 _END = re.compile(f"{_QUOTED}|(?P<ends>{_ENDS_TURN})")
-_WRAPPER = re.compile(f"{_QUOTED}|(?P<wraps>{'|'.join(map(re.escape, [*_WRAPPERS, *_WRAPPERS.values()]))})")
-_MARKER = re.compile("|".join([_OPENS_REASONING, _CLOSES_REASONING, _ENDS_TURN, *map(re.escape, _WRAPPERS)]))
+_WRAPS = "|".join(map(re.escape, [*_WRAPPERS, *_WRAPPERS.values()]))
+_WRAPPER = re.compile(f"{_QUOTED}|(?P<wraps>{_WRAPS})")
+_MARKER = re.compile("|".join([_OPENS_REASONING, _CLOSES_REASONING, _ENDS_TURN, _WRAPS]))
+_ONLY_ENDS = re.compile(rf"(?:\s*+(?:{_ENDS_TURN}))++\Z")
+# A template's own start, such as "<s>" or "<|im_start|>assistant".
+_STARTS_TURN = re.compile(
+    r"(?:(?:<s>|<bos>|<\|begin_of_text\|>|<｜begin▁of▁sentence｜>"
+    r"|<\|assistant\|>|<\|im_start\|>assistant|<start_of_turn>model)\s*)++"
+)
 # gpt-oss's channels, from a server that drops special tokens: "analysisWe need…assistantfinal答案".
 _BARE_CHANNELS = re.compile(r"\s*analysis\S.*?assistantfinal", re.DOTALL)
 
+# Without a limit, a text of nothing but tags would take quadratic time.
+_MOST_MENTIONS = 20
 _SENTENCE_ENDS = "。！？.!?\n"
-_LEADS_ON = "，、,“‘「（(《"
+_LEADS_ON = (*"，、,“‘「（(《是为如和与或及把即", "遇到", "输出", "生成", "使用", "加上", "添加")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
-# What follows a marker that is a word of its sentence: "</s>，", "<think>标签", "<|im_end|> 表示".
+_WRAPPER_NEXT = re.compile(rf" ?(?:{'|'.join(map(re.escape, _WRAPPERS))})")
+# What follows a marker that is its sentence's subject: "<think>标签", "<|im_end|> 表示".
+_NAMES_IT = re.compile(r" ?(?:标[签记志]|符号|表示|代表|用[于来]|作为|是(?![的否这])|t(?:ag|oken))")
+# What follows a marker that is any word of its sentence: "</s>，", "</s>就", "</think>之间".
 _GOES_ON = re.compile(
-    r" ?(?:[，。、；,;”’」）)》]|标[签记志]|符号|表示|用[于来]|作为"
-    r"|之[间前后]|结[束尾]|开[头始]|[是和与或及等来]|t(?:ag|oken))"
+    _NAMES_IT.pattern + r"| ?(?:[，。、；：！？,;:.”’」（）)》]|之[间前后]|结[束尾]|开[头始]|这[个种类]"
+    r"|[是和与或及等来的就才则即被时后处里])"
 )
 
 
@@ -53,11 +66,18 @@ def answered_text(raw: str, question: Question | None = None) -> str:
     text = raw.strip()
     if not _MARKER.search(text):
         return text
-    topic = f"{question.text}\n{question.reference}" if question else ""
-    # Where the question is about such markers, only the plainest places count.
-    is_topic = bool(_MARKER.search(topic))
-    text = _first_turn(_without_reasoning(text, is_topic).strip(), is_topic).strip()
-    return _unwrapped(text, topic, is_maths=bool(question and not question.type.is_text)).strip()
+    is_maths = bool(question and not question.type.is_text)
+    references = [each.strip() for each in question.references] if question else []
+    if text in references:
+        return text
+    # Where the question is about a kind of marker, only the plainest places count for that kind.
+    # A maths question that shows markers is asking for them.
+    topic = "\n".join([question.text if question and not is_maths else "", *references])
+    if (start := _STARTS_TURN.match(text)) and start[0].strip() not in topic:
+        text = text[start.end() :]
+    text = _without_reasoning(text, bool(re.search(f"{_OPENS_REASONING}|{_CLOSES_REASONING}", topic))).strip()
+    text = _first_turn(text, bool(re.search(_ENDS_TURN, topic))).strip()
+    return _unwrapped(text, "" if is_maths else "\n".join(references), is_maths=is_maths).strip()
 
 
 def _without_reasoning(text: str, is_topic: bool) -> str:
@@ -72,8 +92,10 @@ def _without_reasoning(text: str, is_topic: bool) -> str:
                 opens = is_first and bool(
                     _LINE_END.match(text, position) or _closer(text, position, is_topic)
                 )
+            elif is_first:
+                opens = not _NAMES_IT.match(text, position) or bool(_CLOSER.search(text, position))
             else:
-                opens = is_first or (_follows_sentence(text, found) and not _GOES_ON.match(text, position))
+                opens = _follows_sentence(text, found) and not _GOES_ON.match(text, position)
             if opens:
                 closer = _closer(text, position, is_topic)
                 kept.append(text[start : found.start()])
@@ -90,7 +112,7 @@ def _without_reasoning(text: str, is_topic: bool) -> str:
 def _closer(text: str, start: int, is_topic: bool) -> re.Match[str] | None:
     """Reasoning may itself mention the tag that ends it."""
     first = None
-    for found in _CLOSER.finditer(text, start):
+    for found in islice(_CLOSER.finditer(text, start), _MOST_MENTIONS):
         if _LINE_END.match(text, found.end()) if is_topic else not _is_word(text, found):
             return found
         first = first or found
@@ -102,18 +124,21 @@ def _first_turn(text: str, is_topic: bool) -> str:
         if not found["ends"]:
             continue
         if is_topic:
-            ends = found.end() == len(text) and text[found.start() - 1] in _SENTENCE_ENDS.strip()
+            is_after_sentence = text[found.start() - 1] in _SENTENCE_ENDS.strip()
+            ends = is_after_sentence and bool(_ONLY_ENDS.match(text, found.start()))
         else:
-            ends = not _is_word(text, found)
+            ends = not (_is_word(text, found) or _NAMES_IT.match(text, found.end()))
         if ends:
             return text[: found.start()]
     return text
 
 
-def _unwrapped(text: str, topic: str, *, is_maths: bool) -> str:
+def _unwrapped(text: str, references: str, *, is_maths: bool) -> str:
     for opener, closer in _WRAPPERS.items():
-        if opener in topic and not (text.startswith(f"{opener}\n") and text.endswith(closer)):
+        if opener in references and not (text.startswith(f"{opener}\n") and text.endswith(closer)):
             continue
+        if opener not in text and closer not in references:
+            text = text.removesuffix(closer)  # The prompt ended with the opening tag.
         tags = [found for found in _WRAPPER.finditer(text) if found["wraps"] in (opener, closer)]
         pieces, start = [], 0
         # Within a solution, the wrapper may be all that says which value is the final answer.
@@ -126,7 +151,7 @@ def _unwrapped(text: str, topic: str, *, is_maths: bool) -> str:
             if _GOES_ON.fullmatch(inside) and found.start():  # "用<answer>和</answer>包裹"
                 continue
             before, start = text[start : found.start()], following.end() if following else len(text)
-            is_final = marks_value and found.start() and "\n" not in inside
+            is_final = marks_value and (found.start() or start < len(text)) and "\n" not in inside
             pieces += [before, rf"\boxed{{{inside}}}" if is_final else inside]
         text = "".join([*pieces, text[start:]])
     return text
@@ -134,10 +159,11 @@ def _unwrapped(text: str, topic: str, *, is_maths: bool) -> str:
 
 def _is_word(text: str, found: re.Match[str]) -> bool:
     """Whether a sentence runs on through the marker."""
-    if _LINE_END.match(text, found.end()) or _follows_sentence(text, found):
+    start, end = found.span()
+    if _LINE_END.match(text, end) or _follows_sentence(text, found) or _WRAPPER_NEXT.match(text, end):
         return False
-    before, after = text[found.start() - 1], text[found.end()]
-    return before in _LEADS_ON or before == after == " " or bool(_GOES_ON.match(text, found.end()))
+    is_set_off = text[start - 1] == text[end] and text[end] in " *\"'"
+    return is_set_off or text.endswith(_LEADS_ON, 0, start) or bool(_GOES_ON.match(text, end))
 
 
 def _follows_sentence(text: str, found: re.Match[str]) -> bool:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,12 +20,17 @@ MENTIONS = [
     "格式如下：\n```\n<think>\n推理\n</think>\n<answer>结论</answer><|im_end|>\n```\n每轮如此。",
     "提示词要求用<answer>和</answer>包裹结论。",
     "The token </s> ends a sentence.",
+    'It stops at "</s>" and at <|im_end|>.',
+    "模型遇到</s>便停止生成。",
+    "解码到<|im_end|>时停止，推理在</think>处结束。",
+    "**</think>**关闭推理。",
+    "分词器有特殊标记。</s>表示句子结束。",
+    "</s>是句子的结束标记。",
+    "<think>标签用于包裹推理过程。",
 ]
 # These look just like structure, and only the reference shows that they are not.
 ON_TOPIC = [
-    "<think>标签用于包裹推理过程。",
     "<think>与</think>之间是推理过程。",
-    "</s>是句子的结束标记。",
     "T5 的结束标记是</s>",
     "常见的结束标记有：\n</s>\n<|im_end|>\n它们作用相同。",
     "格式为：\n<think>\n推理\n</think>\n\n回答",
@@ -65,6 +72,10 @@ def asked(reference, kind=QuestionType.TERM):
         "{}<end_of_turn>\n<eos>",
         "{}<|end|>",
         "{}<|eot_id|>",
+        "<s> {}</s><pad><pad>",
+        "<|im_start|>assistant\n<think>想</think>{}<|im_end|>",
+        "think first </think> <answer> {} </answer>",
+        "想\n</think>\n{}</answer>",
     ],
 )
 @pytest.mark.parametrize("answer", [ANSWER, "42"])
@@ -83,13 +94,33 @@ def test_a_mention_is_kept(text):
 
 @pytest.mark.parametrize("text", MENTIONS + ON_TOPIC)
 def test_an_answer_about_markers_keeps_them_and_still_loses_its_reasoning(text):
-    assert answered_text(text, asked(text)) == text
+    assert answered_text(text, asked(f"{text}。")) == text
+    assert answered_text(text, replace(asked(ANSWER), other_references=(f"{text}。",))) == text
     assert answered_text(f"<think>\n想\n</think>\n\n{text}", asked(text)) == text
+
+
+@pytest.mark.parametrize("text", ["<think>推理</think>回答", "每句之后都有。</s>"])
+def test_the_reference_itself_is_never_cut(text):
+    assert answered_text(text, asked(text)) == text
+
+
+def test_a_question_about_one_kind_of_marker_leaves_the_other_kinds_structure():
+    assert answered_text("想了想</think></s>是结束标记", asked("</s>结束句子")) == "</s>是结束标记"
+    assert answered_text("<think>包裹推理<|im_end|>\n多余", asked("<think>是标签")) == "<think>包裹推理"
+
+
+@pytest.mark.parametrize("kind", [QuestionType.TERM, QuestionType.SOLVE])
+def test_markers_that_the_question_asks_for_are_structure(kind):
+    question = replace(
+        asked("42", kind), text="题目。思考放在<think></think>中，答案放在<answer></answer>中。"
+    )
+    assert answered_text("<think>想</think><answer>42</answer>", question) == "42"
 
 
 @pytest.mark.parametrize(
     ("raw", "answered"),
     [
+        ("<|begin_of_box|>7<|end_of_box|>，因为 10-7=3", r"\boxed{7}，因为 10-7=3"),
         ("3+4=7，共<|begin_of_box|>7<|end_of_box|>个，比 5 多。", r"3+4=7，共\boxed{7}个，比 5 多。"),
         ("解：3+4=7\n最终答案：<|begin_of_box|>7<|end_of_box|>", "解：3+4=7\n最终答案：7"),
     ],

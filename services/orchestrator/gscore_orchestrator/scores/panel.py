@@ -119,6 +119,7 @@ def _prepared(item: Item) -> list[Item] | str:
         text=item.question,
         prompt=item.prompt,
         reference=item.reference.strip(),
+        other_references=tuple(filter(None, map(str.strip, item.other_references))),
         final_answer=item.final_answer.strip(),
         key_points=item.key_points,
     )
@@ -128,8 +129,11 @@ def _prepared(item: Item) -> list[Item] | str:
         needed = "a reference" if question.type.is_text else "a reference or a final_answer"
         return f"an item of type {question.type} needs {needed}"
     ready = item_for(question, answered_text(item.answer, question))
-    others = filter(None, map(str.strip, item.other_references))
-    return ready.size_error() or [ready, *(replace(ready, reference=each) for each in others)]
+    if not question.other_references:
+        return ready.size_error() or [ready]
+    return ready.size_error() or [
+        replace(ready, reference=each, other_references=()) for each in question.references
+    ]
 
 
 def _as_score(marks: Marks) -> Score:
@@ -141,6 +145,9 @@ def _as_score(marks: Marks) -> Score:
 def _best(marks: Sequence[Mark]) -> Mark:
     if len(marks) == 1:
         return marks[0]
-    # Against a reference that could not be marked, the answer might have done better.
-    index = max(range(len(marks)), key=lambda at: 2 if (value := marks[at].value) is None else value)
+    # Against a reference that could not be marked, the answer might have done better, unless it has 1.
+    index = max(
+        range(len(marks)),
+        key=lambda at: (marks[at].value == 1, marks[at].value is None, marks[at].value or 0),
+    )
     return Mark(marks[index].value, {**marks[index].parts, BEST_REFERENCE: index + 1})
