@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
-from scipy.special import stdtrit
 
 from gscore_orchestrator.records import Question
 
@@ -98,6 +97,8 @@ class Averages:
         )
         if size < 2:
             return Estimate(mean=mean, questions=size)
+
+        from scipy.special import stdtrit  # a fifth of the command's start-up
 
         terms = self._variance_terms(weights)
         variance = fsum(term for term, _ in terms)
