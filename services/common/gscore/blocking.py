@@ -9,11 +9,12 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Coroutine, Iterable, Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from gscore.errors import GscoreError
+from gscore.errors import GscoreError, InvalidInputError
 from gscore.records import Item, ScorerInfo, Scores
 
 R = TypeVar("R")
@@ -46,6 +47,8 @@ class _Process:
         future = asyncio.run_coroutine_threadsafe(call(), self._loop)
         try:
             return future.result()
+        except CancelledError:
+            raise GscoreError("the scorer was closed during the call") from None
         finally:
             future.cancel()
 
@@ -54,7 +57,8 @@ class _Process:
             asyncio.run_coroutine_threadsafe(_close(key), self._loop)
 
     def _through_stand_in(self, call: Call[R]) -> R:
-        request = pickle.dumps(call)
+        # Pickled twice, so that a call which the child cannot load leaves the stream in order.
+        request = pickle.dumps((sys.path, pickle.dumps(call)))
         command = [sys.executable, "-P", "-c", f"from {__name__} import _stand_in; _stand_in()"]
         child = self._stand_in or subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdin
@@ -97,14 +101,14 @@ class BlockingScorer:
         weakref.finalize(self, _process.close_soon, self._key).atexit = False
 
     def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
-        """Scores any number of items. A bad item gets a score with `error` set."""
-        # Listed here, since a generator may be tied to this thread, as a database cursor is.
-        scores: Scores = wait_for(partial(self._call, "score", list(items)))
+        """Scores any number of items, or a data frame's rows. A bad item gets a score with `error` set."""
+        scores: Scores = wait_for(partial(self._call, "score", _listed(items)))
         return scores
 
     def info(self, types: Iterable[str] = ()) -> ScorerInfo:
         """How items of these types would be scored; by default, of all types."""
-        info: ScorerInfo = wait_for(partial(self._call, "info", list(types)))
+        names = [types] if isinstance(types, str) else list(map(str, types))
+        info: ScorerInfo = wait_for(partial(self._call, "info", names))
         return info
 
     def close(self) -> None:
@@ -126,6 +130,17 @@ class BlockingScorer:
         return await getattr(self.opened(), method)(argument)
 
 
+def _listed(items: Any) -> list[Any]:
+    """In the caller's thread, since a generator may be tied to it, as a database cursor is."""
+    if hasattr(items, "collect_schema"):  # Polars
+        items = items.lazy().collect().iter_rows(named=True)
+    elif hasattr(items, "itertuples"):  # pandas
+        items = items.astype(object).where(items.notna(), None).to_dict("records")
+    if not isinstance(items, Iterable):
+        raise InvalidInputError(f"pass a list of Items or dicts, not {type(items).__name__}")
+    return list(items)
+
+
 async def _close(key: str) -> None:
     if scorer := _process.scorers.pop(key, None):
         await scorer.close()
@@ -136,9 +151,9 @@ def _stand_in() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            call = pickle.load(sys.stdin.buffer)
+            sys.path[:], request = pickle.load(sys.stdin.buffer)
             try:
-                reply = wait_for(call)
+                reply = wait_for(pickle.loads(request))
             except Exception as error:
                 reply = error
             replies.write(pickle.dumps(reply))

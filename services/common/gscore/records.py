@@ -1,10 +1,10 @@
 """What goes into scoring and what comes out. The fields are described in scoring.proto."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from numbers import Number
+from decimal import Decimal
+from numbers import Number, Rational, Real
 from typing import Any, Self
 
 from google.protobuf.json_format import MessageToDict
@@ -187,10 +187,12 @@ def well_formed(text: str) -> str:
 def _as_text(name: str, value: object) -> str:
     if isinstance(value, str):
         return well_formed(value)
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or (isinstance(value, Real) and value != value):  # NaN, of any width
         return ""
     if isinstance(value, Number) and not isinstance(value, bool):
-        return str(value)
+        # Python writes 0.00001 as 1e-05.
+        is_float = isinstance(value, Real) and not isinstance(value, Rational)
+        return format(Decimal(str(value)), "f") if is_float else str(value)
     raise InvalidInputError(f"{name} must be text or a number")
 
 

@@ -65,10 +65,14 @@ def settings_error(error: ValidationError) -> InvalidInputError:
     return InvalidInputError("\n".join(lines))
 
 
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 class ScoringSettings(EnvironmentSettings):
     """How answers are scored, and where. None leaves the choice to the service."""
 
-    embedding_model: Annotated[str, BeforeValidator(os.fspath)] | None = None
+    embedding_model: Annotated[str, BeforeValidator(_path_as_text)] | None = None
     cache_dir: Path | None = None
     window_aggregation: WindowAggregation | None = None
     math_match: MathMatch | None = None

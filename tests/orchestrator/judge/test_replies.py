@@ -65,3 +65,20 @@ def test_an_invented_quote_earns_nothing(quote):
 def test_a_reply_of_another_shape_is_unusable(reply):
     with pytest.raises(UnusableReplyError):
         mark_from(reply, ["点"], ANSWER, is_last_try=True)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"errors": None, "extras": None, "overall": ""},
+        {"errors": [{"quote": "", "reason": "", "major": True}], "extras": [{"quote": "", "reason": ""}]},
+        {"overall": "Right"},
+    ],
+)
+def test_blanks_and_capitals_do_not_spoil_a_judgement(more):
+    assert value([{"verdict": "Stated", "quote": 100, "reason": "半\ud83d"}], **more) == 1
+
+
+def test_a_quote_may_hold_a_bare_line_break():
+    reply = '{"points": [{"verdict": "stated", "quote": "沸腾，\n变成"}]}'
+    assert mark_from(reply, ["点"], ANSWER, is_last_try=False).value == 1

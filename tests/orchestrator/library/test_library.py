@@ -2,11 +2,16 @@ import json
 import multiprocessing
 import pickle
 import re
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import combinations
 
+import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -124,6 +129,40 @@ def test_scores_by_tag(local):
 def test_a_bad_row_is_named(local):
     with pytest.raises(gscore.InvalidInputError, match="row 2: unknown type"):
         gscore.score([*sums(1), sums(2, type="essay")[1]], scorer=local)
+
+
+@pytest.mark.parametrize("frame", [list, pd.DataFrame, pl.DataFrame])
+def test_a_scorer_takes_frames_and_reads_their_numbers(local, frame):
+    rows = [SUM | {"final_answer": 0.00001, "answer": answer} for answer in ("0.00001", None)]
+    assert [(each.gscore, each.error) for each in local.score(frame(rows))] == [(1, None), (0, None)]
+    assert gscore.Item.of(SUM | {"answer": np.float32("nan")}).answer == ""
+
+
+def test_rows_may_come_from_a_cursor_and_a_folder_may_start_with_a_tilde(local, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with closing(sqlite3.connect(":memory:")) as database:
+        gscore.score((sums(2)[n] for (n,) in database.execute("values (0), (1)")), scorer=local).save("~/out")
+    assert (tmp_path / "out/summary.json").exists()
+    assert len(gscore.score("~/out", scorer=local).rows) == 2
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda local: local.score(None), "not NoneType"),
+        (lambda local: gscore.score(sums(1), type=3, scorer=local), "unknown type"),
+        (lambda local: gscore.score(sums(1), scorer="localhost"), "must be a gscore.Scorer"),
+        (lambda local: gscore.score(sums(1), out="folder"), "out is not an option"),
+        (lambda local: gscore.Scorer(embedding_model=3), "EMBEDDING_MODEL"),
+        (lambda local: gscore.Scorer(extra_scores=[Brevity(), Brevity()]), "a name of its own"),
+        (lambda local: gscore.compare(None, None), "not None"),
+        (lambda local: gscore.run(sums(1), model=3, scorer=local), "model should be"),
+        (lambda local: gscore.run(sums(1), model="m", samples="few", scorer=local), "samples should be"),
+    ],
+)
+def test_a_wrong_argument_gets_our_own_error(local, call, message):
+    with pytest.raises(gscore.InvalidInputError, match=message):
+        call(local)
 
 
 def test_a_run_resumes_and_says_that_it_asked_nothing(local, tmp_path):

@@ -71,7 +71,11 @@ def watching_judge(panel: Panel) -> Iterator[Panel]:
     for why, count in usage.failures.most_common(3):
         say(f"Not marked ({count:,}): {why}", style="red")
     if usage.failures:
-        say("The same command again asks the judge only about those.", style="yellow")
+        say(
+            "The same command again asks the judge only about those. Its key is named by "
+            "--judge-api-key-env; its limits and timeout go in a [judge] table in --config.",
+            style="yellow",
+        )
 
 
 def show_result(result: Result, out: Path) -> None:

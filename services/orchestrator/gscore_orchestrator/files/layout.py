@@ -40,11 +40,11 @@ class Layout:
         if not isinstance(columns, Mapping | None):
             raise InvalidInputError("columns maps fields to their sources, as in {'answer': 'prediction'}")
         pairs = [
-            (name, str(source))
+            (str(name), str(source))
             for name, given in (columns or {}).items()
             for source in (given if isinstance(given, list | tuple) else ["" if given is None else given])
         ]
-        return cls._checked(pairs, question_type, True)
+        return cls._checked(pairs, None if question_type is None else str(question_type), True)
 
     @classmethod
     def _checked(

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePath
@@ -56,6 +57,9 @@ class InputFile:
         """A path, a data frame, or rows of mappings. Messages call the last two by `name`."""
         if isinstance(given, str | os.PathLike):
             return cls.at(Path(given).expanduser(), layout)
+        if isinstance(given, Iterator) and not hasattr(given, "read"):
+            # It may be tied to this thread, as a database cursor is, and cannot be pickled.
+            given = list(given)
         return cls(
             Path(os.devnull), name, layout or Layout(in_python=True), rows=[] if given is None else given
         )

@@ -15,6 +15,7 @@ from gscore.client import AsyncClient, score_in_batches
 from gscore.errors import InvalidInputError
 from gscore.records import Item, ScorerInfo, Scores
 from gscore_orchestrator.library.judge import judge_model, open_judge
+from gscore_orchestrator.marksheet import CORRECTNESS, COVERAGE, GSCORE
 from gscore_orchestrator.records import Question, QuestionType
 from gscore_orchestrator.scores.coverage import Coverage
 from gscore_orchestrator.scores.gscore import Gscore
@@ -88,6 +89,12 @@ class LocalClient(BlockingScorer):
     def __init__(
         self, *, config: str | Path | None = None, extra_scores: Sequence[Scorer] = (), **settings: Any
     ) -> None:
+        if unknown := settings.keys() - ScoringSettings.model_fields.keys():
+            known = ", ".join(ScoringSettings.model_fields)
+            raise InvalidInputError(f"{min(unknown)} is not an option; those for scoring are {known}")
+        names = [GSCORE, COVERAGE, CORRECTNESS, *(getattr(each, "name", GSCORE) for each in extra_scores)]
+        if len(set(names)) < len(names):
+            raise InvalidInputError("each of extra_scores must be a score with a name of its own")
         self.settings = ScoringSettings.load(**{"judge_config": config} | settings)
         super().__init__(partial(_OpenPanel, self.settings, extra_scores))
 

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from gscore.errors import InvalidInputError
 from gscore_orchestrator.marksheet import Marksheet
 from gscore_orchestrator.outputs import lines, overview
 from gscore_orchestrator.outputs.folder import write_result
@@ -15,6 +16,13 @@ from gscore_orchestrator.settings import Language
 from gscore_orchestrator.stats.summary import Summary, summarise
 
 AnyPath = str | PathLike[str]
+
+
+def as_folder(given: AnyPath) -> Path:
+    """No shell has expanded a `~` that comes from Python."""
+    if not isinstance(given, str | PathLike) or not given:
+        raise InvalidInputError(f"give the path of a result folder, not {given!r:.40}")
+    return Path(given).expanduser()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,7 +40,7 @@ class Result:
 
     @classmethod
     def load(cls, folder: AnyPath) -> Self:
-        return cls(*read_result(Path(folder)), Path(folder))
+        return cls(*read_result(as_folder(folder)), as_folder(folder))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -52,7 +60,7 @@ class Result:
 
     def save(self, folder: AnyPath, lang: str | None = None) -> None:
         """Writes the result folder. `lang` is the report's, `en` or `zh`; by default, the locale's."""
-        write_result(self.sheet, self.figures, Path(folder), Language.chosen(lang))
+        write_result(self.sheet, self.figures, as_folder(folder), Language.chosen(lang))
 
     def __repr__(self) -> str:
         return overview.as_text(overview.of_models(self.figures.standings()))

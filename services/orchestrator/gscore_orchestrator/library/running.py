@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal, Self, overload
 
-from gscore.errors import GscoreError
+from pydantic import InstanceOf, ValidationError, validate_call
+
+from gscore.errors import GscoreError, InvalidInputError
 from gscore_orchestrator.files.layout import Layout
 from gscore_orchestrator.files.submission import submission_files, write_submissions
 from gscore_orchestrator.files.tables import InputFile
@@ -18,7 +20,7 @@ from gscore_orchestrator.library.inputs import Inputs
 from gscore_orchestrator.library.judge_forecast import forecast_judge
 from gscore_orchestrator.library.observer import Observer
 from gscore_orchestrator.library.panels import LocalClient, load_panel
-from gscore_orchestrator.library.result import AnyPath, Result
+from gscore_orchestrator.library.result import AnyPath, Result, as_folder
 from gscore_orchestrator.library.scoring import perform
 from gscore_orchestrator.models.config import ModelConfig
 from gscore_orchestrator.models.costs import Forecast
@@ -66,7 +68,11 @@ def run(
         settings["config"] = options.get("config")
     options["layout"] = Layout.of(options.pop("columns", None), options.pop("type", None))
     with tempfile.TemporaryDirectory(prefix="gscore-") as scratch:
-        job = RunJob.of(questions, Path(out or scratch), **options)
+        try:
+            job = RunJob.of(questions, as_folder(out or scratch), **options)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InvalidInputError(f"{first['loc'][0]} {first['msg'].removeprefix('Input ')}") from None
         if dry_run:
             return perform(job.forecast, scorer, settings)
         result = perform(job.perform, scorer, settings)
@@ -105,13 +111,14 @@ class RunJob:
     _has_begun: bool = False
 
     @classmethod
+    @validate_call
     def of(
         cls,
         questions: Any,
         out: Path,
         *,
         model: str | Sequence[str] | None = None,
-        config: AnyPath | None = None,
+        config: str | Path | None = None,
         subject: str | Sequence[str] | None = None,
         limit: int | None = None,
         subset: int | None = None,
@@ -119,19 +126,21 @@ class RunJob:
         fresh: bool = False,
         moved: bool = False,
         store_url: str | None = None,
-        layout: Layout | None = None,
+        layout: InstanceOf[Layout] | None = None,
         skip_unusable_references: bool = False,
         lang: str | None = None,
         **model_settings: Any,
-    ) -> "RunJob":
+    ) -> Self:
         return cls(
             inputs=Inputs(
                 InputFile.of(questions, "questions", layout),
                 skip_unusable_references=skip_unusable_references,
             ),
-            read=[Path(questions)] if isinstance(questions, str | Path) else [],
+            read=[Path(questions).expanduser()] if isinstance(questions, str | Path) else [],
             out=out,
-            models=select_models(Path(config) if config else None, _listed(model), model_settings),
+            models=select_models(
+                Path(config).expanduser() if config else None, _listed(model), model_settings
+            ),
             subjects=_listed(subject),
             limit=limit,
             subset=subset,

@@ -52,7 +52,7 @@ def inputs_of(answers: Any, questions: Any, layout: Layout, *, skip_unusable_ref
     for given in answers if is_list and not isinstance(answers, str) else [answers]:
         if isinstance(given, Result):
             earlier.append(given)
-        elif isinstance(given, str | PathLike) and Path(given).is_dir():
+        elif isinstance(given, str | PathLike) and Path(given).expanduser().is_dir():
             earlier.append(Result.load(given))
         else:
             files.append(InputFile.of(given, "answers", layout))
@@ -81,6 +81,8 @@ def perform(work: Work[T], scorer: LocalClient | None, settings: dict[str, Any])
     if scorer is None:
         with LocalClient(**settings) as own:
             return perform(work, own, {})
+    if not isinstance(scorer, LocalClient):
+        raise InvalidInputError("scorer must be a gscore.Scorer; to use a server, give server=ADDRESS")
     if settings:
         raise InvalidInputError(f"with a scorer, give {', '.join(settings)} to gscore.Scorer instead")
     return wait_for(partial(_with_panel, work, scorer))

@@ -12,6 +12,7 @@ from gscore_orchestrator.scores.panel import Panel, item_for
 
 # Each swap turns a claim into its opposite. Where several start at one place, the first listed is made.
 _OPPOSITES = {
+    **{f"不{word}": word for word in ("可以", "应当", "具有", "属于", "包括", "需要")},
     "不得": "可以",
     "不是": "是",
     "没有": "有",

@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import time
 
-from gscore_orchestrator.models.ask import advised
 from gscore_orchestrator.models.asker import Asker
 from gscore_orchestrator.models.client import open_client
 from gscore_orchestrator.models.config import ModelConfig
@@ -57,7 +56,7 @@ class ModelQueue:
             if rejects_greedy and (relaxed := self._model.without_temperature()):
                 self._model = relaxed
                 asker = await self._until_given_up()
-            why = self._given_up = advised(self._model, asker.stopped, asker.fatal or asker.last_failure)
+            why = self._given_up = asker.stopped
             self._rests_until = time.monotonic() + REST_SECONDS
         finally:
             self._serving = None
@@ -69,7 +68,7 @@ class ModelQueue:
             self._settle(number, reply)
 
         def give_up(number: int, failure: Failure) -> None:
-            self._settle(number, UnansweredError(advised(self._model, str(failure), failure)))
+            self._settle(number, UnansweredError(str(failure)))
 
         unwatched = Tracker(ModelProgress(model=self._model.name, total=0), lambda progress: None)
         async with open_client(self._model) as client:

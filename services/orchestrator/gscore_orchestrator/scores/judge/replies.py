@@ -1,16 +1,19 @@
 """Reads the judge's replies, checks their quotes, and does the arithmetic."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from gscore.records import well_formed
 from gscore_orchestrator.marksheet import Mark
 
 Reply = TypeVar("Reply", bound=BaseModel)
-Text = Annotated[str, BeforeValidator(lambda value: value or "")]
+# "Mostly right" is mostly_right.
+_WORD = BeforeValidator(lambda word: "_".join(word.lower().split()) if isinstance(word, str) else word)
 
 MAX_POINTS = 50
 _CREDIT = {"stated": 1.0, "partly": 0.5, "missing": 0.0, "contradicted": -0.25}
@@ -29,7 +32,20 @@ class UnusableReplyError(ValueError):
     """The message says why, to the judge and to the user. It quotes nothing."""
 
 
-class _DrawnPoint(BaseModel):
+class _Part(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """Judges write null or "" where they have nothing to say."""
+        if not isinstance(given, dict):
+            return given
+        said = ((name, value) for name, value in given.items() if value not in (None, ""))
+        return {name: well_formed(value) if isinstance(value, str) else value for name, value in said}
+
+
+class _DrawnPoint(_Part):
     point: Annotated[str, Field(min_length=1, max_length=2_000)]
     marks: Annotated[float, Field(gt=0, le=100)]
 
@@ -38,24 +54,24 @@ class _Drawn(BaseModel):
     points: Annotated[list[_DrawnPoint], Field(min_length=1, max_length=MAX_POINTS)]
 
 
-class _Claim(BaseModel):
-    quote: Text = ""
-    reason: Text = ""
+class _Claim(_Part):
+    quote: str = ""
+    reason: str = ""
 
 
 class _PointVerdict(_Claim):
-    verdict: Literal["stated", "partly", "missing", "contradicted"]
+    verdict: Annotated[Literal["stated", "partly", "missing", "contradicted"], _WORD]
 
 
 class _Mistake(_Claim):
     major: bool = False
 
 
-class _Judgement(BaseModel):
+class _Judgement(_Part):
     points: list[_PointVerdict]
     errors: list[_Mistake] = []
     extras: list[_Claim] = []
-    overall: Literal["right", "mostly_right", "half", "mostly_wrong", "wrong"] | None = None
+    overall: Annotated[Literal["right", "mostly_right", "half", "mostly_wrong", "wrong"], _WORD] | None = None
 
 
 def key_points_in(reply: str) -> list[str]:
@@ -68,6 +84,9 @@ def mark_from(
 ) -> Mark:
     """Key points that the user gave are the whole standard. Drawn ones are only as good as the reference."""
     judgement = _parsed(_Judgement, reply)
+    # The prompt's example has one blank entry in each list, which weak judges copy.
+    judgement.errors = [each for each in judgement.errors if each.quote or each.reason]
+    judgement.extras = [each for each in judgement.extras if each.quote or each.reason]
     written = _letters(answer)
     if _letters(_json_in(reply)) in written:
         raise UnusableReplyError("it repeats a verdict that the answer itself holds")
@@ -134,13 +153,15 @@ def _weight(point: str) -> float:
 
 def _parsed(kind: type[Reply], reply: str) -> Reply:
     try:
-        return kind.model_validate_json(_json_in(reply))
+        return kind.model_validate(
+            json.loads(_json_in(reply), strict=False)
+        )  # A quote may hold a line break.
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
-        raise UnusableReplyError(
-            f"{where}: {first['msg']}" if where else "it is not one JSON object"
-        ) from None
+        raise UnusableReplyError(f"{where}: {first['msg']}") from None
+    except (ValueError, RecursionError):
+        raise UnusableReplyError("it is not one JSON object") from None
 
 
 def _json_in(reply: str) -> str:
