@@ -38,12 +38,12 @@ def explained(base, new, questions=QUESTIONS, **others):
         ({}, "x scores 50.00 (95% interval 45.2–54.8)."),
         ({"y": [Status.MISSING, *SCORES[1:]]}, "x scores 50.00 (95% interval 45.2–54.8)."),
         ({"y": SCORES}, "x and y share first place with 50.00."),
-        ({"y": SCORES - 0.2}, "20.00 points ahead of y. The lead is beyond chance."),
+        ({"y": SCORES - 0.2}, "leads y by 20.00 points. The lead is beyond chance."),
         (
             {"y": SCORES - 0.01},
             "beyond chance. Their intervals overlap, but the gap holds question by question.",
         ),
-        ({"y": SCORES - 0.01 + WOBBLE}, "1.00 points ahead of y. Chance could explain the lead."),
+        ({"y": SCORES - 0.01 + WOBBLE}, "leads y by 1.00 points. Chance could explain the lead."),
         ({"y": SCORES - 0.01 + WOBBLE, "z": SCORES / 3}, "between neighbours is from y to z."),
     ],
 )

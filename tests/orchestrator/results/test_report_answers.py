@@ -83,7 +83,7 @@ def test_a_maths_answer_is_rendered_and_its_verdict_explained(page, folders, lan
     expect(card.locator(".why")).to_have_text(
         [phrase(lang, "about_exact_match"), phrase(lang, "about_steps", points="15.00")]
     )
-    expect(page.locator(".tools")).to_contain_text(phrase(lang, "about_format"))
+    expect(page.locator(".remarks")).to_contain_text(phrase(lang, "about_format"))
     card.get_by_text(phrase(lang, "reasoning")).click()
     expect(card.locator(".fold .text")).to_have_text("先想一想")
     expect(page.locator("#maths [data-label^=pass]")).to_have_text(["50.0%", "100.0%"])

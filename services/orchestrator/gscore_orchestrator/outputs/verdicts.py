@@ -78,9 +78,10 @@ def _causes(model: ModelComparison, voice: Voice, named: Naming) -> Iterator[str
         yield voice.say("fell_categories", score=voice.score(model.decided_by), names=names)
     told: set[tuple[str, str]] = set()
     for score in dict.fromkeys((model.decided_by, *model.scores)):
-        levels = {"subject": model.scores[score].subjects}
-        if model.verdict not in _FALLS:
-            levels["category"] = model.scores[score].categories
+        own = model.scores[score]
+        levels = {"subject": own.subjects}
+        if model.verdict not in _FALLS and not (own.overall.significant and own.overall.change < 0):
+            levels["category"] = own.categories
         for kind, groups in levels.items():
             if new := [name for name in fallen(groups) if (kind, name) not in told]:
                 told.update((kind, name) for name in new)
@@ -93,5 +94,6 @@ def _causes(model: ModelComparison, voice: Voice, named: Naming) -> Iterator[str
         lowest = min(deciding.subjects, key=lambda name: deciding.subjects[name].change)
         if round(deciding.subjects[lowest].change, 4) < 0:
             yield voice.say(
-                "fell_most", names=listed("subject", [lowest], deciding.subjects, model.decided_by)
+                "fell_most" if model.verdict in _FALLS else "fell_most_by_chance",
+                names=listed("subject", [lowest], deciding.subjects, model.decided_by),
             )

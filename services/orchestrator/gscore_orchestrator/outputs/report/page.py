@@ -53,7 +53,8 @@ def write_report(
         name: entry.model_copy(update={"scores": {score: entry.scores[score] for score in scores}})
         for name, entry in summary.models.items()
     }
-    ordered = standings(entries, scores[0])
+    # Ordered by any score but the gate's, a comparison could rank first the model that it calls worse.
+    ordered = standings(entries, findings.figures.gated_scores[0] if findings else scores[0])
     models = [each.name for each in ordered]
     groups = [[each.pair.title, list(map(models.index, labels_of(each.pair, lang)))] for each in compared]
     script = static_text(_PACKAGE, *(f"{name}.js" for name in _SCRIPTS))

@@ -48,7 +48,7 @@ function measures({ question, texts }, answer) {
   const best = scoreNames.filter((score) => texts.references.length > 1 && answer[score] != null && "text" in answer)
     .map((score) => t("best_reference", { score: scoreName(score), number: bestReference(answer, score) + 1 }));
   const length = answer.text ? [t("characters", { count: [...answer.text].length })] : [];
-  return [...length, ...names.map((name) => `${t(name)} ${points(answer[name], 1)}`), ...best];
+  return [...length, ...names.map((name) => t("labelled", { label: t(name), text: points(answer[name], 1) })), ...best];
 }
 
 function explanations(answer) {

@@ -66,11 +66,14 @@ function questionParts(open, choice, toggle) {
   const first = choice.sort === "disagree" ? mostDisputed(question, choice.models) : null;
   const ordered = choice.groups.toSorted((a, b) => b.includes(first) - a.includes(first));
   const answers = element("div", "answers", ...ordered.map((group) => element("div", "group", ...group.map(column))));
-  const tags = element("span", "chips", ...question.tags.map((tag) => element("bdi", "chip", tag)));
   const isOffFormat = choice.models.some((model) => outcomesOf(question, model).includes("off_format"));
-  if (isOffFormat) tags.append(element("span", "why", t(question.type === "arithmetic" ? "about_bare_format" : "about_format")));
+  const remarks = [
+    ...question.tags.map((tag) => element("bdi", "chip", tag)),
+    isOffFormat && element("p", "why", t(question.type === "arithmetic" ? "about_bare_format" : "about_format")),
+  ];
   return [
-    element("div", "asked", texts.text ? textBlock(open, texts.text) : element("p", "why", t("no_question_text")), element("div", "tools", tags, toggle)),
+    element("div", "asked", texts.text ? textBlock(open, texts.text) : element("p", "why", t("no_question_text")), toggle),
+    element("div", "remarks", ...remarks),
     element("div", isComparison ? "sides paired" : "sides", references, answers),
   ];
 }
