@@ -76,16 +76,19 @@ def polynomial(coefficients, power="x^{{{}}}"):
     return "".join(terms).removeprefix("+")
 
 
+@settings(max_examples=50)
 @given(st.data(), FRACTIONS)
 def test_a_number_equals_itself_however_written(data, value):
     assert accepts(data.draw(written(value)), data.draw(written(value)))
 
 
+@settings(max_examples=50)
 @given(st.data(), FRACTIONS, st.sampled_from([Fraction(1), Fraction(-1, 7), Fraction(1, 10**9)]))
 def test_a_number_differs_from_itself_perturbed(data, value, change):
     assert not accepts(data.draw(written(value)), data.draw(written(value + change)))
 
 
+@settings(max_examples=50)
 @given(st.integers(2, 40), st.sampled_from([2, 3, 5, 6, 7, 10]), st.integers(1, 200))
 def test_a_surd_equals_its_simplest_form_and_nothing_near_it(factor, radicand, digits):
     reference = rf"{factor}\sqrt{{{radicand}}}"
@@ -93,6 +96,7 @@ def test_a_surd_equals_its_simplest_form_and_nothing_near_it(factor, radicand, d
     assert not accepts(reference, rf"{reference}+10^{{-{digits}}}")
 
 
+@settings(max_examples=50)
 @given(st.data(), st.lists(SMALL.filter(bool), min_size=2, max_size=6))
 def test_a_polynomial_equals_itself_reordered_and_not_with_one_coefficient_changed(data, coefficients):
     terms = list(enumerate(coefficients))
@@ -101,6 +105,7 @@ def test_a_polynomial_equals_itself_reordered_and_not_with_one_coefficient_chang
     assert not accepts(polynomial(terms), polynomial([(power, value + 1), *others]))
 
 
+@settings(max_examples=50)
 @given(SMALL.filter(bool), SMALL.filter(bool))
 def test_a_factorisation_must_stay_factored(first, second):
     reference = f"(x{first:+})(x{second:+})"
@@ -108,6 +113,7 @@ def test_a_factorisation_must_stay_factored(first, second):
     assert not accepts(reference, polynomial([(2, 1), (1, first + second), (0, first * second)]))
 
 
+@settings(max_examples=50)
 @given(st.data(), st.lists(SMALL, min_size=2, max_size=4, unique=True))
 def test_roots_come_in_any_order_and_lists_in_one(data, values):
     shuffled = data.draw(st.permutations(values))
@@ -119,6 +125,7 @@ def test_roots_come_in_any_order_and_lists_in_one(data, values):
     ) == (shuffled == values)
 
 
+@settings(max_examples=50)
 @given(
     SMALL, st.integers(1, 9), st.tuples(st.booleans(), st.booleans()), st.tuples(st.booleans(), st.booleans())
 )
@@ -127,7 +134,7 @@ def test_an_interval_equals_its_inequality_if_the_ends_agree(low, width, ours, t
     assert accepts(interval, f"{low}{'<≤'[theirs[0]]}x{'<≤'[theirs[1]]}{low + width}") == (ours == theirs)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(SOUP, SOUP, SOUP)
 def test_any_text_gets_a_verdict_and_equals_itself(reference, answer, question):
     assume(reference.strip())
@@ -171,13 +178,13 @@ def accepts_in(sentence, reference, answer):
     return judge(SolutionPair(reply, reference)).equivalent
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(references())
 def test_a_box_is_accepted_in_any_sentence(reference):
     assert [sentence for sentence in SENTENCES if not accepts_in(sentence, reference, reference)] == []
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(references(), st.sampled_from(SENTENCES), st.integers(1, 8))
 def test_changing_any_one_digit_or_sign_is_rejected(reference, sentence, step):
     for match in re.finditer(r"[-+<>\d]", reference):

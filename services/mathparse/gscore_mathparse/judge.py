@@ -25,7 +25,10 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         return Judgement(reference_error=_reference_error(pair))
 
     reply = without_echo(pair.answer, pair.prompt, pair.question).strip()
-    text = before_own_question(_OTHER_BOX.sub(r"\\boxed{\1\2}", reply), pair.question)
+    text = reply.rpartition("</think>")[2].strip() or reply
+    if _OTHER_BOX.search(text):  # several times as quick as a `sub` that finds nothing
+        text = _OTHER_BOX.sub(r"\\boxed{\1\2}", text)
+    text = before_own_question(text, pair.question)
     answer = split_solution(text, may_be_unmarked=True)
     # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
     extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")

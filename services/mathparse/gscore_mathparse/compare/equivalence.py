@@ -7,6 +7,7 @@ from gscore_mathparse.compare.choices import compare_choices
 from gscore_mathparse.compare.evaluate import UndefinedError
 from gscore_mathparse.compare.hedging import hedges
 from gscore_mathparse.compare.matching import match_entries
+from gscore_mathparse.compare.verdicts import says_in_a_sentence
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.limits import MAX_CHARS, TooComplexError, require
 from gscore_mathparse.parse.answers import Reading
@@ -17,7 +18,12 @@ from gscore_mathparse.parse.wording import numbered_parts
 
 # The base of `52_8` may be left off.
 _BASE = re.compile(r"^(\d+)_(?:\d|\{\d+\})$")
-_LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^[^不非没或]{0,12}[是为]|[。,;]")
+_LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^(?!.*(?:可能|也许))[^不非没或]{0,12}[是为]|[。,;]")
+# One case alone, which is neither rejected nor followed by another value for the letter
+_CONDITION = re.compile(
+    r"[ ,]*当 ?(?P<condition>(?P<name>\w) ?[=<>≤≥∈][^时]*)时"
+    r"(?:(?!(?P=name) ?(?:[=<>≤≥∈为是]|的)|矛盾)[^时不无没舍≠])*"
+)
 
 
 def equivalence(reference: str, answer: str, question: str) -> Reason:
@@ -53,7 +59,17 @@ def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason
     if compact(answer) in (compact(reference), _BASE.sub(r"\1", compact(reference))):
         return Reason.SAME_TEXT
     compare = partial(_compare_texts, question=question)
-    return compare_choices(reference, answer, question, compare) or compare(reference, answer)
+    reason = compare_choices(reference, answer, question, compare) or compare(
+        reference, _asked_condition(answer, question) or answer
+    )
+    is_said = not reason.accepted and says_in_a_sentence(reference, answer, question)
+    return Reason.EQUAL if is_said else reason
+
+
+def _asked_condition(answer: str, question: QuestionCues) -> str:
+    """The `a=2` of `当a=2时，两直线垂直`, where it is a that is asked for."""
+    match = _CONDITION.fullmatch(answer)
+    return match["condition"] if match and match["name"] == question.asked_name else ""
 
 
 def _compare_texts(reference: str, answer: str, question: QuestionCues) -> Reason:

@@ -2,15 +2,20 @@
 
 import re
 
+from gscore_mathparse.compare.names import letter_and_index
 from gscore_mathparse.compare.opposites import CHANGE, OPPOSITES, Need
 from gscore_mathparse.parse.answers import Entry, Formula
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.rewriting import PROSE
+from gscore_mathparse.parse.units import Unit
 
 _FILLER = re.compile(
     r"所以|因此|[一总]?共有?|分别|[至最][少多]|需要|可以|大?约|还剩下?|数量|价[钱格]|单价|每."
     r"|一[张把个只支本]|[为是有的了各:□]"
 )
+# `有2个极值点` answers only a question that counts something.
+_THINGS = re.compile(f"(?!.?.?单位)[{PROSE}]{{2}}")
+_COUNTS = re.compile("(?<![一这])个|[几有共]|多少|数[量目]")
 _COMPARISON = re.compile("比|^[多少]")
 
 
@@ -29,6 +34,8 @@ def conflict(first: Entry, second: Entry) -> bool:
 
 def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_list: bool) -> bool:
     ours, theirs = words_of(reference), words_of(answer)
+    if _answers_something_else(reference, answer, question):
+        return False
     if ours == theirs:
         return True
     ordinals = [set(re.findall(r"第 ?(\d+)", words)) for words in (ours, theirs)]
@@ -50,6 +57,33 @@ def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_
         return False
     is_other_subject = _subjects_differ(subject(reference), subject(answer), question)
     return not is_other_subject and (bool(CHANGE.of(ours)) or not is_unasked_difference(answer, question))
+
+
+def _answers_something_else(reference: Entry, answer: Entry, question: QuestionCues) -> bool:
+    """True of `b=2` where a is asked for, and of `在x=2处取得最大值` where the maximum is."""
+    if not (isinstance(reference.value, Formula) and isinstance(answer.value, Formula)):
+        return False
+    if reference.value.name or reference.words or reference.unit or not question:
+        return False
+    if answer.unit == Unit("个") and _THINGS.match(answer.after):
+        return not _COUNTS.search(question.text)
+    letter, _ = letter_and_index(answer.value.name)
+    if not letter or len(answer.value.sides) > 1:
+        return False
+    if re.match("[时处].*[最极][大小]", answer.after):
+        return question.asked_noun in ("大值", "小值") and not re.search("[何哪]", question.ask)
+    return letter in question.letters and question.asked_name.lower() not in ("", letter.lower())
+
+
+def is_unasked_label(entry: Entry, reference: Entry, question: QuestionCues) -> bool:
+    """True of `最小值为2` where only the maximum is asked for."""
+    return any(
+        (given := group.of(words_of(entry)))
+        and (asked := group.asked(question))
+        and given not in {*asked, group.of(words_of(reference))}
+        for group in OPPOSITES
+        if group.need in (Need.AS_ASKED, Need.IN_LISTS)
+    )
 
 
 def is_unasked_difference(entry: Entry, question: QuestionCues) -> bool:

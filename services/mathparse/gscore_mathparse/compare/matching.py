@@ -87,6 +87,9 @@ def _alike(
         and not any(is_system(each, question) for each in given)
     ):
         return [[entry] for entry in expected[0]], [[entry] for entry in chain(*given)]
+    are_points = len(expected) == len(given) == 1 and all(map(_are_unnamed_points, expected + given))
+    if are_points and re.search("交点|驻点|公共点", expected[0][0].before + question.ask):
+        return [[entry] for entry in expected[0]], [[entry] for entry in given[0]]
     if len(given) == 1:
         has_points = len(expected) > 1 and all(map(_coordinates, given[0]))
         if (has_points or _has_one_value_each(expected)) and not is_system(given[0], question):
@@ -155,6 +158,12 @@ def _is_self_describing(solution: Solution, question: QuestionCues) -> bool:
 def _coordinates(entry: Entry) -> tuple[Node, ...]:
     tree = entry.value.tree if isinstance(entry.value, Formula) else None
     return tree.args if is_op(tree, "()") else ()
+
+
+def _are_unnamed_points(solution: Solution) -> bool:
+    is_labelled = any(entry.before for entry in solution[1:])
+    are_points = all(_coordinates(entry) and entry.source[0] == "(" for entry in solution)
+    return len(solution) > 1 and are_points and not is_labelled
 
 
 def _has_one_value_each(found: list[Solution]) -> bool:

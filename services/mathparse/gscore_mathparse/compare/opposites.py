@@ -57,6 +57,9 @@ TREND = _opposites(
 )
 REMAINDER = _opposites(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
 _MONTHS = "ｊａｎ ｆｅｂ ｍａｒｃｈ ａｐｒ ｍａｙ ｊｕｎｅ ｊｕｌｙ ａｕｇ ｓｅｐｔ ｏｃｔｏ ｎｏｖ ｄｅｃｅ"
+_MEASURES = {"radius": "半径", "diameter": "直径", "perimeter": "周长", "area": "面积", "volume": "[体容]积"}
+# In a question, `面积` may also end the sentence.
+_IS_THE_VALUE = r"(?=[ A-Za-z]*(?:[为是:]约?)?□|[^□\d]*$)"
 OPPOSITES = (
     CHANGE,
     TREND,
@@ -74,6 +77,8 @@ OPPOSITES = (
     _opposites(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
     _opposites(Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面"),
     _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
+    _opposites(Need.AS_ASKED, **{name: noun + _IS_THE_VALUE for name, noun in _MEASURES.items()}),
+    _opposites(Need.AS_ASKED, left="剩[下余有]?□", original="原[来先]?有□", used="(?:用[去了掉]|吃[了掉])□"),
     _opposites(Need.IN_LISTS, concave="凹", convex="凸", inflection="拐点"),
     _opposites(Need.NEVER, **{f"party{n}": _FIRST_PARTY.format(party) for n, party in enumerate("甲乙丙丁")}),
     _opposites(

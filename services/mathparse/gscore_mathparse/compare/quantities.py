@@ -26,6 +26,8 @@ def scales(reference: Unit | None, answer: Unit | None, question: QuestionCues) 
     if ours.name and theirs.name:
         ratio = _ratio(theirs, ours, question)
         return [number(ratio)] if ratio else []
+    if not ours.name and theirs.name == "美分" and "$" in question.raw and "美分" not in question.text:
+        return [number(Fraction(1, 100))]  # the question's money is in dollars
     written = ours if ours.name else theirs
     found: list[Node] = []
     is_radians = any(unit and unit.name in _RADIANS for unit in (reference, answer))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gscore_mathparse.compare.labels import is_unasked_difference
+from gscore_mathparse.compare.labels import is_unasked_difference, is_unasked_label
 from gscore_mathparse.compare.quantities import may_measure
 from gscore_mathparse.compare.structure import variable_of
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Region, Word
@@ -11,7 +11,8 @@ from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.tree import is_op, variables
 
-_SCENE = re.compile("^(?:为了|要?使)|趋[向近于]|^当.*□.*时$")
+_SCENE = re.compile("^(?:为了|要?使)|趋[向近于]|ａｆｔｅｒ.*□|^当.*□.*时$")
+_OWN_LABEL = re.compile("(?:[小大]值|[长径积距率轴宽高差比心点])[为是:]? ?$")
 _TOTAL = re.compile("[一总]?共有?|[合总共]计")
 
 
@@ -26,8 +27,9 @@ def without_side_values(
     if len(kept) > len(reference):
         kept = [entry for entry in kept[:-1] if not _sets_the_scene(entry, question)] + kept[-1:]
     if len(kept) > len(reference) == 1:
-        kept = _named_as_asked(reference[0], kept, question)
-        if all(entry.link != Link.OR and entry.words for entry in kept) and _TOTAL.search(kept[-1].before):
+        kept = _labelled_as_asked(_named_as_asked(reference[0], kept, question), question)
+        are_parts = all(entry.link != Link.OR and (entry.words or "个数" in question.ask) for entry in kept)
+        if are_parts and _TOTAL.search(kept[-1].before):
             return kept[-1:] if not any(_TOTAL.search(entry.words) for entry in kept[:-1]) else kept
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
@@ -48,6 +50,10 @@ def _is_side_value(entry: Entry, reference: Sequence[Entry], question: QuestionC
             return name in free and not any(isinstance(value, Region) for value in expected)
         case Formula(tree) if "化简" in entry.before and variables(tree):  # before its value is worked out
             return not free
+    if "ａｆｔｅｒ" in entry.before and question.gives(entry):
+        return True
+    if len(reference) == 1 and is_unasked_label(entry, reference[0], question):
+        return True
     wanted = [other.unit for other in reference if other.unit] or question.asked_units
     is_other_quantity = entry.unit and entry.words and wanted and not may_measure(entry.unit, wanted)
     return bool(is_other_quantity) or is_unasked_difference(entry, question)
@@ -87,9 +93,20 @@ def _named_as_asked(reference: Entry, entries: list[Entry], question: QuestionCu
     asked = [
         entry
         for entry, name in zip(entries, names, strict=True)
-        if re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z_])", wanted)
+        if re.search(rf"(?<![A-Za-z|]){re.escape(name)}(?![A-Za-z_|])", wanted)
     ]
     return asked or (entries if own else entries[-1:])
+
+
+def _labelled_as_asked(entries: list[Entry], question: QuestionCues) -> list[Entry]:
+    """Of `半径是2，直径是4`, the one value that is called what the question asks for."""
+    if not question.asked_noun or any(entry.link == Link.OR for entry in entries):
+        return entries
+    label = re.compile(rf"{question.asked_noun}(?: ?[A-Za-z] ?)?[为是:]? ?$")
+    found = [n for n, entry in enumerate(entries) if label.search(entry.before)]
+    if len(found) != 1 or not all(_OWN_LABEL.search(later.before) for later in entries[found[0] + 1 :]):
+        return entries
+    return [entries[found[0]]]
 
 
 def _echoes_ask(entry: Entry, question: QuestionCues) -> bool:

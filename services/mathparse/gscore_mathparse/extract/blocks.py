@@ -5,12 +5,12 @@ import re
 _CONTENT = re.compile(r"[^\s*#_`>:：=\-—】\]。.]|(?<=\\)\]")
 _FENCE = re.compile(r"```(?:latex|tex|math|text|plaintext|markdown)?")
 _BULLET = re.compile(
-    r"(?:[-*+•·]\s|\**[A-H][.．、] ?\S|\d{1,2}(?:[.)]\s|[、）])|[(（]\d[)）]|[①-⑨]\s*[^\s①-⑨])"
+    r"(?:[-*+•·]\s|\**[A-H][.．、：] ?\S|\d{1,2}(?:[.)]\s|[、）])|[(（]\d[)）]|[①-⑨]\s*[^\s①-⑨])"
 )
 _ASSIGNMENT = re.compile(r"[\s$*\\(]{0,6}[A-Za-z](?:_\{?\w\}?|[₀-₉\d])?\s{0,3}=")
 _LABELLED = re.compile(r"\*{0,2}[一-鿿]{1,12}\*{0,2}[：:]")
 _SHORT_VALUE = re.compile(r"[一-鿿]{0,8} ?\$?-?[\d./]{1,20}\$? ?[一-鿿%]{0,4}$")
-_TABLE_ROW = re.compile(r"\|.*\|.*\|$")
+_TABLE_ROW = re.compile(r"\|.*\|.*\|$|[|\[][-\d./ ]+[|\]]$")
 _DISPLAY = re.compile(r"\$\$|\\\[")
 _NOTE = re.compile(
     r"[-*+•#\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望"

@@ -4,8 +4,9 @@ import re
 from collections import deque
 
 from gscore_mathparse.extract.blocks import first_block, is_note
-from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts, sentences
+from gscore_mathparse.extract.sentences import CORRECTION, VALUE, first_sentence, retracts, sentences
 from gscore_mathparse.limits import MAX_CHARS
+from gscore_mathparse.parse.choices import VERDICT
 
 _CONCLUDES = re.compile(
     r"所以|因此|因而|故(?![事障意乡宫])|综上(?:所述|可知|可得)?|由此可[知得见]|∴|\\therefore|结果[是为:：]"
@@ -16,18 +17,21 @@ _CONCLUDES = re.compile(
 )
 # These speak of an answer that was given before them.
 _CLOSING = re.compile(
-    r"[\s*(（,，]*(?:这(?:就|便|也就)?是|此即|以上|其中|这里|希望|如果?(?:你|您|还?有|需|要)|若[需取]"
+    r"[\s*(（,，]*(?:这(?:就|便|也就)?是(?!选项)|此即|以上|其中|这里|希望|如果?(?:你|您|还?有|需|要)|若[需取]"
     r"|注意?[:：]"
     r"|我们就?(?:已经)?(?:得到|求出|求得|找到|完成|算出)了[^\d=]*$"
     r"|(?i:this is|that is (?:the|our)|where|here|I hope|let me know|we are done"
     r"|we have found (?:the|our)[^\d=]*$))"
 )
+# `这就是离心率。` and a few words on it
+_AFTERWORD = re.compile(r"(?<=[\n。])这就是(?!选项)[^\d=:：。\n]{1,30}(?:。[^=]{0,120})?\Z")
+_VERDICT = re.compile(VERDICT)
 _DOUBT = re.compile(
     r"(?i)例如|假设|不确定|无法|不可能|矛盾|不成立|不符合"
     r"|\b(?:not sure|for example|cannot|impossible|contradict)"
 )
 _SUPPOSES = re.compile(
-    r"(?i)[?？]|多少|假?设|[令若试]|如果|是否|例如|可能|已知|需要(?:求|计算)"
+    r"(?i)[?？]|多少|假?设|[令若试]|如果|是否|例如|可能|已知|需要(?:求|计算)|[先再来](?:看|考虑|分析)"
     r"|\b(?:let|if|suppose|assume|try|maybe|might)\b"
 )
 # `解得x=5`, `the sum is 59` or `共有8个`
@@ -43,11 +47,20 @@ _LETTER = re.compile(r"[^\W\d]")
 _DIGIT = re.compile(r"\d")
 
 
+def without_afterword(text: str) -> str:
+    match = _AFTERWORD.search(text, max(0, len(text) - 160))
+    if not match or any(sign.search(match[0]) for sign in (_CONCLUDES, _DOUBT, CORRECTION)):
+        return text
+    return text[: match.start()].rstrip()
+
+
 def conclusion(text: str) -> str:
     """The closing sentence, if it concludes. Only words, a check or a remark on it may follow."""
     for match in reversed(deque(_CONCLUDES.finditer(text, max(0, len(text) - 2 * MAX_CHARS)), maxlen=3)):
         block, rest = first_block(text[match.end() :], in_display=text.count("$$", 0, match.start()) % 2 == 1)
         sentence, more = first_sentence(block)
+        if _VERDICT.match(more.lstrip()):
+            sentence, more = block, ""
         rest = f"{more}\n{rest}".strip()
         if retracts(rest) or not _adds_nothing(rest):
             break

@@ -17,6 +17,8 @@ class _Instructions:
     clauses: frozenset[str]
     openings: frozenset[tuple[str, ...]]
     """Runs of clauses that are just long enough to prove an echo."""
+    alphabets: tuple[frozenset[str], ...]
+    """The characters of each opening. Most answers lack some of every one, which is quick to see."""
     successions: frozenset[tuple[str, str]]
 
 
@@ -28,6 +30,8 @@ def without_echo(answer: str, prompt: str, question: str) -> str:
     before, found, after = prompt.rpartition(question) if question else ("", "", prompt)
     answer = answer.replace(prompt, "")
     instructions = _instructions(f"{before}\n{after}")
+    if not any(map(set(answer).issuperset, instructions.alphabets)):
+        return answer.strip()
     letters = _key(answer)
     if not any("".join(opening) in letters for opening in instructions.openings):
         return answer.strip()
@@ -65,7 +69,8 @@ def _echo_end(keys: list[str], start: int, instructions: _Instructions) -> int:
 def _instructions(text: str) -> _Instructions:
     keys = _keys(text)
     openings = frozenset(_opening(keys, start) for start in range(len(keys))) - {()}
-    return _Instructions(frozenset(keys), openings, frozenset(pairwise(keys)))
+    alphabets = tuple(frozenset("".join(opening)) for opening in openings)
+    return _Instructions(frozenset(keys), openings, alphabets, frozenset(pairwise(keys)))
 
 
 def _opening(keys: list[str], start: int) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gscore_mathparse.extract.blocks import first_block, is_note
 from gscore_mathparse.extract.boxes import asserted, find_boxes, last_group, sentence_around, standing, stated
-from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, last_result
+from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, last_result, without_afterword
 from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts
 from gscore_mathparse.limits import MAX_VALUES
 
@@ -97,14 +97,15 @@ def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
     steps = _without_solve(text)
     if _CUT_OFF.search(text[-200:]):
         return Solution(steps)
-    if concluded := conclusion(steps):
+    said = without_afterword(steps)
+    if concluded := conclusion(said):
         return Solution(steps, _unboxed(concluded))
     block, rest = first_block(steps)
     is_alone = not first_block(rest)[0]
     if _is_bare(block) and (is_alone or (is_note(rest.strip()) and not retracts(rest))):
         return Solution(steps, _trimmed(block), only_a_value=is_alone and not _CALCULATION.search(block))
     solution = Solution(steps)
-    return replace(solution, final_answer=_unboxed(last_result(steps))) if may_be_unmarked else solution
+    return replace(solution, final_answer=_unboxed(last_result(said))) if may_be_unmarked else solution
 
 
 def is_marked(text: str) -> bool:

@@ -24,6 +24,8 @@ _HEADING = re.compile(
 )
 _TURNS = (
     "Human:",
+    "<|im_end|>",
+    "<|endoftext|>",
     "<|im_start|>",
     "<|user|>",
     "You are an AI",
@@ -35,14 +37,18 @@ _TURNS = (
 # A line that sets a problem: `小明有5个苹果，吃了2个，还剩几个？` or `Solve x+1=8.`
 _PROBLEM = re.compile(
     r"(?=.*\d)(?:.*(?:多少|几|How m(?:any|uch)|What is).*[?？]"
+    r"|.*(?:[，。]求|\. (?:Find|Calculate|Compute) ).*[^:：*]"
     r"|(?:\d+[.、] ?)?(?:已知.*求|计算|解方程|Calculate|Compute|Solve|Find|Evaluate|Simplify).*[^:：*])"
 )
 _THINKS_ALOUD = re.compile(
-    r"(?i)\b(?:I|we|me|wait|but|hmm|so|now|then|check)\b|我|等等|但|那么|呢|不对|验|得|=.*="
+    r"(?i)\b(?:I|we|me|wait|hmm|check)\b|^\W*(?:(?:but|so|now|then)\b|但|那么)|我|等等|呢|不对|验|得|=.*="
 )
 # The line of an answer, and the next one
-_AFTER_ANSWER = re.compile(r"(?:答案?|boxed|nswer|####)[^\n]{0,200}+\n[\s$\\\]]*+(?=([^\n]{6,400}+)\n)")
+_AFTER_ANSWER = re.compile(
+    r"(?:答案?|boxed|nswer|####|所以|因此)[^\n]{0,200}+\n[-\s$\\\]]*+(?=([^\n]{6,400}+)\n)"
+)
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]{3,}|[一-鿿]")
+_NUMBER = re.compile(r"\d+")
 _SEVERAL_PARTS = re.compile(r"(?s)[(（](?:2|b|ii|II|Ⅱ)[)）]|②|[?？].*[?？]|问题 ?[2二]")
 _MAX_CANDIDATES = 10
 _LOOK_BACK = 2_000
@@ -77,17 +83,17 @@ def _first_turn(reply: str, question: str) -> int:
 
 
 def _first_problem(reply: str, question: str) -> int:
-    for match in islice(_AFTER_ANSWER.finditer(reply), _MAX_CANDIDATES if question else 0):
+    for match in islice(_AFTER_ANSWER.finditer(reply), 4 * _MAX_CANDIDATES if question else 0):
         line = match[1].strip()
         is_new = (
             _PROBLEM.fullmatch(line) and not _THINKS_ALOUD.search(line) and not _restates(line, 0, question)
         )
-        if (
-            is_new
-            and not _SEVERAL_PARTS.search(question)
-            and is_marked(reply[max(0, match.start() - 9) : match.end()])
-        ):
-            return match.end()
+        if not is_new or _SEVERAL_PARTS.search(question):
+            continue
+        # After a mere 所以, only fresh numbers tell a new problem from the next step.
+        fresh = set(_NUMBER.findall(line)) - set(_NUMBER.findall(question + " " + reply[: match.end()]))
+        if len(fresh) > 1 or is_marked(reply[max(0, match.start() - 9) : match.end()]):
+            return match.start() + len(match[0].rstrip("- \n"))
     return len(reply)
 
 

@@ -15,7 +15,7 @@ _LETTERS_ALONE = re.compile(rf"[ {{\[]*(?:故?选项? ?)?({_RUN})[ .。}}\]]*")
 _PICK = re.compile(
     r"(?:选项?择?|答案|^|[是为有即:]|(?<![点角合面线边圆形量阵件]) (?=[A-H][A-H、,和 ]*[.。]?$)|得到?"
     rf"|(?=\([A-H]\)))[ :是为有了{{\[]*(?P<cued>{_RUN})(?! ?[点处])"
-    rf"|(?P<judged>{_RUN}) ?(?=选?项|[均都是为]{{0,2}} ?(?:正确|对|错|不|符合|成立))"
+    rf"|(?P<judged>{_RUN}) ?(?=选?项|[均都是为也]{{0,2}} ?(?:正确|对|错|不|符合|成立))"
 )
 # An answer that copies out an option: `正确答案是 B. 5`
 _COPIED = re.compile(
@@ -30,7 +30,12 @@ _CLAUSE_BREAK = re.compile(
     rf"\n|(?<![A-H])(?:\. |[,;])|[,;](?! ?(?:和 ?)?{_LETTER} ?(?:$|[,、;。.和与均都正选]))"
     r"|(?=[但而或]|\((?![A-H]\))[^()]*[A-H])"
 )
-_EXPLANATION = re.compile(r"因为|由于|解析|理由|。(?![ \n]*(?:[或也但不]|故|所以|因此|对应|应?选|即))")
+VERDICT = r"(?:另外|此外|同时)?[,，]?(?:选项)? ?[A-H] ?(?:选?项)?[也是]{0,2}(?:正确|错误)"
+"""A sentence that goes on marking the options: `另外，选项D也正确`."""
+_EXPLANATION = re.compile(
+    rf"因为|由于|解析|理由|。(?![ \n]*(?:[或也但不]|故|所以|因此|对应|应?选|即|{VERDICT}))"
+)
+_MARKED = re.compile(r"([A-H]) ?[.:] ?(?=正确|错误)")
 _CALLS_FALSE = re.compile(r"错|不正确|不对|不符|不成立|不满足")
 _REJECTS = re.compile(r"不是|不选|不能选|排除|并非|而非|舍")
 _CALLS_TRUE = re.compile(r"(?:正确|对|成立)的? ?\.?$")
@@ -69,6 +74,8 @@ def letters_alone(text: str) -> frozenset[str]:
 def picks_of(answer: str, *, asks_for_the_false: bool) -> Picks:
     if re.fullmatch(r"\(?[a-h]\)?\.?", answer):
         answer = answer.upper()
+    if len(_MARKED.findall(answer)) > 2:  # with two, 正确 and 错误 may be the options
+        answer = _MARKED.sub(r"\1", answer)
     if (
         (copied := _COPIED.match(answer))
         and not _REJECTS.search(copied[0])

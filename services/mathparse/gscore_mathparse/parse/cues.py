@@ -37,6 +37,13 @@ _EVERY_SOLUTION = re.compile(
     "|ｓｏｌｖｅ(?!.*(?:ｓｙｓｔｅｍ|和))"
 )
 _SEQUENCE = re.compile(r"数列|通项|级数|极限|_\{?n|ｓｅｑｕｅｎｃｅ|ｓｅｒｉｅｓ")
+# The end of `求公差 d。` or `则它的周长是多少厘米？`
+_ASKED = re.compile(
+    r"(?:(?:[求则么]|(?<![与和、,于对])(?<=[一-鿿])|ｆｉｎｄ|ｏｆ|ｆｏｒ) ?(?P<name>[A-Za-zα-ω])"
+    r" ?(?:的值|的取值范围)?|(?P<noun>(?![的是为])[一-鿿](?![是为])[一-鿿]))"
+    r" ?(?:(?:[是为=]|等于)(?:(?:多少|几)[一-鿿]{0,4})?)?(?:[ ?。._()~]|\\uline ?\{ *\})*$"
+)
+_ASKED_CASE = re.compile(r"(?<![,、和与] )(?<![A-Za-z,、和与])(?P<name>[a-zα-ω]) ?[为取](?:何|什么)值时")
 _CURVE = re.compile(r"[直切法准曲]线|渐近线|对称轴|轨迹|平面")
 
 
@@ -67,6 +74,18 @@ class QuestionCues:
         clauses = [clause for clause in re.split(r"[,。;]|\.(?!\d)", self.text) if clause.strip()]
         first = next((n for n, clause in enumerate(clauses) if _ASKS.search(clause)), -1)
         return ",".join(clauses[first:])
+
+    @cached_property
+    def asked_name(self) -> str:
+        """The letter whose value the question asks for."""
+        match = _ASKED_CASE.search(self.ask) or _ASKED.search(self.ask[-60:])
+        return (match and match["name"]) or ""
+
+    @cached_property
+    def asked_noun(self) -> str:
+        """The last two characters of the thing that the question ends by asking for."""
+        match = _ASKED.search(self.ask[-60:])
+        return (match and match["noun"]) or ""
 
     @cached_property
     def asked_units(self) -> list[Unit]:

@@ -41,7 +41,7 @@ PHRASES = {
     "是": r"^(?:yes|true)", "否": r"^(?:no|false)(?=$|[,.])",
     # Denials and alternatives
     "无法确定": r"can(?:not|'t) (?:be determined|say|tell|know|determine)|(?:i am|i'm) not sure",
-    "正确": "(?:is |are )?correct",
+    "正确": "(?:is |are )?correct|(?:is|are) true",
     "是错误的": "(?:is|are) (?:wrong|incorrect|false|not correct|too (?:many|few|big|small|large))",
     "舍去": "(?:which )?(?:is )?(?:extraneous|rejected|discarded)",
     "不是": rf"(?:{_NOT})(?: be| equal(?: to)?)?(?= ?(?:[-\d\\√π(]|[a-z]\b|option))|(?:is|are)(?: not|n't)",

@@ -22,6 +22,8 @@ _NESTED_LISTS = re.compile(r"\[\s*(\[[^\[\]]+\](?:\s*,?\s*\[[^\[\]]+\])+)\s*\]")
 _SEMICOLON_ROWS = re.compile(
     r"[\[(]((?:[-\w./]+[ ,]+)+[-\w./]+(?: ?; ?(?:[-\w./]+[ ,]+)+[-\w./]+)+)[\])]", re.ASCII
 )
+# Rows typed one under another, as `| 1  2 |` or `[1  2]`
+_TYPED_ROWS = re.compile(r"(?m)(?:^ *[|\[] *(?:-?[\d./]+ +)+-?[\d./]+ *[|\]] *(?:\n|\Z)){2,}")
 _DIAGONAL = re.compile(r"(?:\\\w+\{diag\}|diag)\s*\(([^()]{1,60})\)")
 _TABLE = re.compile(r"(?m)^ *\|(.+)\| *\n *\|[-:| ]+\| *((?:\n *\|.+\| *)+)")
 _HEADING_UNIT = re.compile(r"[(/]([一-鿿]{1,4}|[a-z]{1,3})\)?\s*$")
@@ -29,6 +31,9 @@ _HEADING_UNIT = re.compile(r"[(/]([一-鿿]{1,4}|[a-z]{1,3})\)?\s*$")
 
 def on_one_line(text: str) -> str:
     text = _TABLE.sub(_table, _ENVIRONMENT.sub(_environment, text))
+    text = _TYPED_ROWS.sub(
+        lambda match: _matrix([row.strip(" |[]").split() for row in match[0].splitlines()]), text
+    )
     text = _DIAGONAL.sub(_diagonal, text)
     text = _NESTED_LISTS.sub(
         lambda match: _matrix([row.split(",") for row in re.findall(r"\[(.*?)\]", match[1])]), text

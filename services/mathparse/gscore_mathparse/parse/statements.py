@@ -52,6 +52,8 @@ def read_statement(text: str) -> Value:
             return Piecewise(tuple(map(_branch, cases[1].split(";"))))
         if signs == ["∈"]:
             return _membership(sides[0], parse_expression(sides[1]))
+        if signs[-1:] == ["∈"] and set(signs[:-1]) == {"="}:  # y=2sin x∈[-2,2]
+            return _membership(sides[0], parse_expression(sides[-1]))
         if set(signs) <= {"=", "≈"}:
             return _chain(sides, signs)
         return _inequality(sides, signs)
