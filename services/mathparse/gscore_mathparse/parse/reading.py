@@ -28,6 +28,8 @@ _REJECTS_PREVIOUS = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<![\d.(\[])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
 _EXPONENT = re.compile(r"(?<=\d)[eE]([-+]?\d+)")
+# A number as programs write it: `1e-05`, `2.5e+21` or `3e8`, but not `2e-1`, which may hold the constant
+_FLOAT = re.compile(r"-?(?:\d(?:\.\d+)?e(?:[-+]\d\d+|\d+)|(?:1|\d\.\d+)e[-+]\d)")
 _BARE_NAME = re.compile(r"[∠△]?(?:[A-Z]{1,5}|[a-zα-ω])(?:_\w+|_\{\w+\})?'*(?:\([a-z]\))?")
 _COPULA = re.compile(r"(?:[为是得:]|等于)[约:]? ?$")
 _DESCRIBES = re.compile(r"[的时处号]|(?:不?相等的|不同的)?实?数?[解根]")
@@ -63,7 +65,8 @@ class Reader:
             for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
             if len(unit.name) > 1 or not unit.name.isascii()
         )
-        return cls(question, letters_are_units, e_is_exponent="e" not in reference)
+        e_is_exponent = "e" not in reference or bool(_FLOAT.fullmatch(reference))
+        return cls(question, letters_are_units, e_is_exponent)
 
     def readings(self, text: str) -> Iterator[Reading]:
         """Usually one. `9,600` is one number or two, and either side of 即 may be the answer."""
