@@ -25,7 +25,7 @@ R = TypeVar("R")
 
 BATCH_ITEMS = 128
 BATCHES_A_REPLICA = 4
-_SHARED_CALL_ITEMS = 32  # small enough to even out the end of a job
+_SHARED_CALL_ITEMS = 16  # small enough to even out the end of a job
 _SURVEYS_AT_ONCE = 2  # so that a job's first batches need not wait until all of them have been placed
 _SURVEY_SECONDS = 2
 _UNASKED_SECONDS = 10

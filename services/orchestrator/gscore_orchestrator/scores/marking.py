@@ -19,6 +19,7 @@ from gscore_orchestrator.scores.panel import Panel, item_for
 from gscore_orchestrator.sheet import AnswerSheet
 
 _BATCH_CHARS = 200_000
+_STAGGER_SECONDS = 0.03
 _RECOUNT_SECONDS = 0.1  # how soon replicas that join get batches of their own
 # Long enough for a metric service to restart and load its model.
 OUTAGE_SECONDS = 60.0
@@ -121,7 +122,8 @@ class Marking:
                     task = asyncio.create_task(self._mark_next_batch())
                     task.add_done_callback(lambda _: self._changed.set())
                     running.add(task)
-                    await asyncio.sleep(0)  # for it to take its answers
+                    # For it to take its answers. Preparing many at once would hold up the first ones' calls.
+                    await asyncio.sleep(_STAGGER_SECONDS if len(running) > BATCHES_A_REPLICA else 0)
                 else:
                     with suppress(TimeoutError):
                         async with asyncio.timeout(_RECOUNT_SECONDS if self._waiting else None):
