@@ -116,13 +116,15 @@ async def test_one_replica_is_not_given_the_whole_job_at_once(ngram):
         await evaluation
 
 
-async def test_the_others_finish_the_work_of_a_replica_that_has_stalled(ngram):
-    stalled, *others = replicas = instant(4)
-    await hold([stalled])
+@pytest.mark.parametrize("count", [1, 6])
+async def test_the_others_finish_the_work_of_replicas_that_have_stalled(ngram, count):
+    stalled, others = instant(count), instant(2)
+    replicas = stalled + others
+    await hold(stalled)
     async with serving(replicas) as address, asyncio.timeout(60):
         assert_each_answer_has_its_own_similarity(await evaluate(made_up(100), address, ngram))
-        await until(lambda: not stalled.waiting_pairs)
-    assert all(replica.embedded for replica in others)
+        await until(lambda: not any(replica.waiting_pairs for replica in stalled))
+    assert embedded(others) >= 100 * (MODELS + 1)
 
 
 async def test_texts_go_to_the_real_replica_that_has_them_even_after_others_join(
@@ -225,6 +227,6 @@ async def test_replicas_are_found_by_name_and_checked_against_it(client, name_se
         call = asyncio.create_task(similarities())
         await until(lambda: first.waiting_pairs)
         name_server[:] = ["127.0.0.2", "127.0.0.3"]
-        assert await similarities([Item(answer="甲", reference="乙")])
+        assert await similarities([Item(answer="甲" * 2000, reference="乙")])
         assert await call == EXPECTED
     assert embedded(joining) == 202

@@ -16,7 +16,6 @@ from gscore.errors import UnavailableError
 R = TypeVar("R")
 
 _REVIEW_SECONDS = 0.05
-_MAX_MOVES = 2
 _MEMORY = 0.9  # how much of a replica's record outlasts each call that it finishes
 _LOW_SHARE = 1 / 4  # of the average load, below which a replica is running out of work
 _GAIN = 1.5  # how many times sooner a call must be expected to finish, to be moved
@@ -33,7 +32,7 @@ class _Call:
 
     @property
     def can_move(self) -> bool:
-        return bool(self.work and self.moves < _MAX_MOVES and not (self.attempt and self.attempt.done()))
+        return bool(self.work and not (self.attempt and self.attempt.done()))
 
 
 @dataclass
@@ -146,10 +145,12 @@ class Balancer:
         pace = own.pace(typical)
         waits = [(each.load * each.pace(typical), each) for each in ledgers if each.load and each is not own]
         for wait, other in sorted(waits, key=lambda each: -each[0]):
-            call = next((call for call in reversed(other.calls) if call.can_move), None)
+            movable = (call for call in reversed(other.calls) if call.can_move)
+            call = min(movable, key=lambda call: call.moves, default=None)
             if call is None:
                 continue
-            gain = _GAIN if other.load > call.work else _GAIN_UNDER_WAY
+            # Each move doubles what the next must gain, so no call goes round for ever or stays stalled.
+            gain = (_GAIN if other.load > call.work else _GAIN_UNDER_WAY) * 2**call.moves
             if wait > gain * (own.load + call.work) * pace:
                 call.moves += 1
                 self._place(call, replica)
