@@ -18,7 +18,7 @@ function element(tag, className, ...children) {
 }
 
 function unpack(holder) {
-  const binary = atob(holder.textContent);
+  const binary = atob(holder.firstChild.data);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip")));
@@ -34,7 +34,7 @@ const questions = index.questions.map(([category, subject, type, id, tags], posi
 const scoreOf = (question, model, score) => index.scores[score][model][question.position];
 const outcomesOf = (question, model) => index.outcome_sets[index.outcomes[model][question.position]];
 
-for (const holder of document.querySelectorAll("script[data-first]")) {
+for (const holder of document.querySelectorAll("[data-first]")) {
   const chunk = { holder, first: Number(holder.dataset.first), entries: null };
   questions[chunk.first].chunk = chunk;
 }
