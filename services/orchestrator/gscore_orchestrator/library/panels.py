@@ -11,8 +11,9 @@ from pydantic import SecretStr
 
 from gscore import signature
 from gscore.blocking import BlockingScorer
+from gscore.calls import retrying
 from gscore.client import AsyncClient, score_in_batches
-from gscore.errors import InvalidInputError
+from gscore.errors import InvalidInputError, UnavailableError
 from gscore.records import Item, ScorerInfo, Scores
 from gscore_orchestrator.library.judge import judge_model, open_judge
 from gscore_orchestrator.marksheet import CORRECTNESS, COVERAGE, GSCORE
@@ -26,6 +27,9 @@ from gscore_orchestrator.scores.panel import Panel
 from gscore_orchestrator.scores.remote import RemoteScorer
 from gscore_orchestrator.scores.scorer import Scorer
 from gscore_orchestrator.settings import ScoringSettings
+
+# A service that was killed is started again once it is seen to have ended.
+_RESTART_SECONDS = 5
 
 
 @asynccontextmanager
@@ -116,7 +120,12 @@ class _OpenPanel:
         return self._panel.with_options(judge_usage=JudgeUsage())
 
     async def score(self, items: Iterable[Item | Mapping[str, Any]]) -> Scores:
-        return await score_in_batches((await self.panel()).score, items)
+        panel = await self.panel()
+
+        async def score_batch(batch: list[Item]) -> Scores:
+            return await retrying(partial(panel.score, batch), (UnavailableError,), _RESTART_SECONDS)
+
+        return await score_in_batches(score_batch, items)
 
     async def info(self, types: Sequence[str]) -> ScorerInfo:
         return await (await self.panel()).info(types or QuestionType)

@@ -60,6 +60,8 @@ class Result:
 
     def save(self, folder: AnyPath, lang: str | None = None) -> None:
         """Writes the result folder. `lang` is the report's, `en` or `zh`; by default, the locale's."""
+        if not self.sheet.has_texts:
+            raise InvalidInputError(f"{self.folder} has no {lines.TEXTS}, so it cannot be saved again")
         write_result(self.sheet, self.figures, as_folder(folder), Language.chosen(lang))
 
     def __repr__(self) -> str:
