@@ -17,6 +17,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gscore
+from gscore_orchestrator.library.panels import open_panel
+from gscore_orchestrator.library.self_test import PROBES, self_test
+from gscore_orchestrator.marksheet import Mark
+from gscore_orchestrator.records import Question, QuestionType
+from gscore_orchestrator.scores.scorer import Signed
+from gscore_orchestrator.settings import ScoringSettings
 from gscore_orchestrator.stats.breakdown import pass_at_k
 from tests.orchestrator.library.brevity import Brevity
 from tests.support.data import EXAMPLES, ROOT
@@ -136,6 +142,42 @@ def test_a_scorer_takes_frames_and_reads_their_numbers(local, frame):
     rows = [SUM | {"final_answer": 0.00001, "answer": answer} for answer in ("0.00001", None)]
     assert [(each.gscore, each.error) for each in local.score(frame(rows))] == [(1, None), (0, None)]
     assert gscore.Item.of(SUM | {"answer": np.float32("nan")}).answer == ""
+
+
+def test_a_json_number_with_an_exponent_is_that_number(local, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(sums(1, reference=0.00001)[0] | {"answer": "0.00001"}))
+    assert gscore.score(tmp_path / "a.jsonl", scorer=local).rows[0]["gscore"] == 1
+
+
+def test_a_result_without_its_texts_is_not_saved_as_if_it_had_them(local, tmp_path):
+    gscore.score(sums(1), scorer=local).save(tmp_path)
+    (tmp_path / "texts.gscore").unlink()
+    with pytest.raises(gscore.InvalidInputError, match="cannot be saved again"):
+        gscore.Result.load(tmp_path).save(tmp_path / "copy")
+
+
+def test_a_reference_that_is_not_marked_spoils_any_mark_but_a_full_one(addresses):
+    class Picky(Brevity):
+        async def score(self, batch):
+            values = (None if item.reference == "1" else float(item.answer) for item in batch.items)
+            return Signed("brevity:1", list(map(Mark, values)))
+
+    with gscore.Scorer(extra_scores=[Picky()], **addresses) as scorer:
+        rows = gscore.score(sums(2, reference=["1", "2"]), scorer=scorer).rows
+    assert [row["brevity"] for row in rows] == [None, 1]
+
+
+async def test_the_self_test_looks_for_references_with_numbers(addresses):
+    questions = [
+        Question(
+            type=QuestionType.TERM, id=str(n), text="问", reference="不属于甲类。" if n else "期限为30日。"
+        )
+        for n in range(30)
+    ]
+    async with open_panel(ScoringSettings(**addresses)) as panel:
+        results = await self_test(panel, questions, 1)
+    assert [each.probe for each in results] == list(PROBES)
+    assert next(each for each in PROBES if each.name == "negated").write(questions[1]) == "属于甲类。"
 
 
 def test_rows_may_come_from_a_cursor_and_a_folder_may_start_with_a_tilde(local, tmp_path, monkeypatch):

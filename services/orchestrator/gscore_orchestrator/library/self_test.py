@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -106,8 +107,11 @@ async def self_test(panel: Panel, questions: Sequence[Question], size: int) -> l
         raise InvalidInputError(
             "the self-test needs text questions with references; a judge never marks maths"
         )
-    sample = random.Random(0).sample(usable, min(size, len(usable)))
-    answers = [(probe, each, text) for each in sample for probe in PROBES if (text := probe.write(each))]
+    random.Random(0).shuffle(usable)
+    answers: list[tuple[Probe, Question, str]] = []
+    for probe in PROBES:
+        # Few references may have a number to change, so each probe looks as far as it needs.
+        answers += islice(((probe, each, text) for each in usable if (text := probe.write(each))), size)
     signatures, marks = await panel.mark([item_for(question, text) for _, question, text in answers])
 
     def results() -> Iterator[ProbeResult]:
