@@ -12,8 +12,8 @@ _SEED = 1
 
 def main() -> None:
     arguments = options(__doc__).parse_args()
-    # Only each question's category, subject and type are used. A comparison of 11,000 takes a tenth of a
-    # second, so at that size the gate is tried on one skill.
+    # Only each question's category, subject and type are used. A comparison of 11,000 is slow,
+    # so at that size the gate is tried on one skill.
     official = arguments.data / "cg-eval" / "all_questions_without_answers.csv"
     for path, trials, gated in ((EXAMPLES / "questions.csv", 3_000, SKILLS), (official, 1_000, ["middling"])):
         questions = read_questions([InputFile.at(path)], Problems())
