@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from typing import Any
 
 MAX_ROWS = 1_000_000
@@ -14,14 +13,8 @@ def _constant(name: str) -> str | None:
     return None if name == "NaN" else name
 
 
-def _real(text: str) -> str:
-    """Programs write 0.00001 as 1e-05, which as text could also be 1·e − 5."""
-    exponent = text.lower().partition("e")[2].lstrip("+-")
-    return format(Decimal(text), "f") if 0 < len(exponent) <= 2 else text
-
-
-# Other numbers stay as they were written.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=_real, parse_constant=_constant, strict=False)
+# Numbers stay as they were written.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=_constant, strict=False)
 _GAP = re.compile(r"[\s\ufeff]*")
 _ROW_LISTS = ("data", "rows", "records", "items", "questions", "examples", "results", "samples")
 
