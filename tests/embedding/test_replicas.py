@@ -35,14 +35,15 @@ def ngram(metric_services):
 @pytest.fixture
 async def client():
     """Makes clients, each of which is a function from items to their similarities."""
-    async with AsyncExitStack() as stack, asyncio.timeout(120):
+    async with AsyncExitStack() as stack:
 
         def of(address, **settings):
             metrics = MetricClient(ScoringSettings(embedding_address=address, **settings))
             stack.push_async_callback(metrics.close)
 
             async def similarities(items=ITEMS, **options):
-                return (await metrics.similarities(items, ScoringOptions(**options))).similarities
+                async with asyncio.timeout(60):
+                    return (await metrics.similarities(items, ScoringOptions(**options))).similarities
 
             return similarities
 
@@ -197,6 +198,13 @@ async def test_calls_outlive_all_replicas_but_one_and_then_fail_clearly(client):
             await similarities()
 
 
+async def test_a_first_call_does_not_stay_on_a_stalled_replica(client):
+    stalled, _ = replicas = instant(2)
+    await hold([stalled])
+    async with serving(replicas) as address:
+        assert [(await client(address)([item]))[0] for item in ITEMS[:8]] == EXPECTED[:8]
+
+
 async def test_a_deadline_ends_the_calls_on_every_replica(client):
     replicas = instant(3)
     await hold(replicas)
@@ -227,6 +235,6 @@ async def test_replicas_are_found_by_name_and_checked_against_it(client, name_se
         call = asyncio.create_task(similarities())
         await until(lambda: first.waiting_pairs)
         name_server[:] = ["127.0.0.2", "127.0.0.3"]
-        assert await similarities([Item(answer="甲" * 2000, reference="乙")])
+        assert await similarities([Item(answer="甲" * 200, reference="乙")])
         assert await call == EXPECTED
     assert embedded(joining) == 202

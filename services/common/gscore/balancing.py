@@ -20,7 +20,7 @@ _MEMORY = 0.9  # how much of a replica's record outlasts each call that it finis
 _LOW_SHARE = 1 / 4  # of the average load, below which a replica is running out of work
 _GAIN = 1.5  # how many times sooner a call must be expected to finish, to be moved
 _GAIN_UNDER_WAY = 4  # the same for a call with none ahead of it, whose progress would be lost
-_UNKNOWN_PACE = 1.0  # until a call has finished, all replicas are taken to be equally slow
+_UNKNOWN_PACE = 1e-3  # seconds a byte, assumed until a call has finished: about a large model's on a CPU
 
 
 @dataclass(eq=False)
