@@ -18,7 +18,7 @@ demo: install
 		--embedding-model $(DEMO_MODEL) --out out/demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

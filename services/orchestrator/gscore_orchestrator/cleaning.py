@@ -64,7 +64,8 @@ def answered_text(raw: str, question: Question | None = None) -> str:
     if channels := _BARE_CHANNELS.match(raw):
         raw = raw[channels.end() :]
     text = raw.strip()
-    if not _MARKER.search(text):
+    # Every marker starts with one of these, and looking for them is many times as quick.
+    if not (any(start in text for start in "<◁[") and _MARKER.search(text)):
         return text
     is_maths = bool(question and not question.type.is_text)
     references = [each.strip() for each in question.references] if question else []

@@ -59,8 +59,10 @@ async def test_every_way_in_gives_the_same_scores(orchestrator, stub, scorer, tm
     expected = [pytest.approx(score.to_dict(), abs=1e-6) for score in direct]
     assert [round(score.gscore) for score in direct][1:] == [0, 1, 0, 0]
 
-    whole = {"signature": direct.signature, "scores": expected}
-    assert post(orchestrator, *ITEMS).json() == whole
+    whole = {"signature": direct.signature, "signatures": direct.signatures, "scores": expected}
+    over_http = post(orchestrator, *ITEMS).json()
+    assert [score.pop("correctness") for score in over_http["scores"]] == [None] * len(ITEMS)
+    assert over_http == whole
     assert as_dict(stub.Score(batch(*ITEMS), metadata=BEARER)) == whole
     replies = stub.ScoreStream(stream_of(*([item] for item in ITEMS)), metadata=BEARER)
     assert [as_dict(reply.scores[0]) for reply in replies] == expected
@@ -86,9 +88,11 @@ async def test_every_way_in_gives_the_same_scores(orchestrator, stub, scorer, tm
 
 def test_json_keeps_zeros_and_names(orchestrator):
     text, maths = post(orchestrator, TEXT | {"answer": ""}, SUM | {"answer": "2"}).json()["scores"]
-    assert text == {"gscore": 0, "bleu4": 0, "rouge2": 0, "chrf": 0, "similarity": 0}
+    assert text == dict.fromkeys(["gscore", "coverage", "bleu4", "rouge2", "chrf", "similarity"], 0) | {
+        "correctness": None
+    }
     assert (maths["gscore"], maths["step_chrf"], maths["exact"]) == (0, 0, False)
-    assert post(orchestrator).json() == {"signature": "gscore:2", "scores": []}
+    assert post(orchestrator).json().items() >= {"signature": "gscore:2", "scores": []}.items()
 
 
 def test_numbers_are_taken_as_they_are_spelled(orchestrator):
@@ -192,7 +196,7 @@ def test_a_full_server_refuses_calls_slows_streams_and_stays_healthy(orchestrato
         assert extra.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
     assert accepted.result().scores[0].gscore > 0
     replies = [as_dict(reply.scores[0]) for stream in streams if stream is not extra for reply in stream]
-    assert replies == [expected] * MAX_STREAMS
+    assert [reply | {"correctness": None} for reply in replies] == [expected] * MAX_STREAMS
 
 
 def test_logs_and_metric_labels_hold_no_caller_text(orchestrator):

@@ -27,6 +27,7 @@ class Outage:
         self._scorer = scorer
         self._is_down = is_down
         self.failures = 0
+        self.options, self.replicas = scorer.options, scorer.replicas
 
     async def info(self, types):
         return await self._reachable().info(types)

@@ -29,6 +29,7 @@ _FAMILIES = (
     ("ln", "log"),
     ("abs",),
 )
+_OTHER_FORM = re.compile("小数|百分|带分数|decimal|percent|mixed number")
 _REDUCING = re.compile(
     "约分|最简|ｓｉｍｐｌｉｆｙ|ｓｉｍｐｌｅｓｔ|ｌｏｗｅｓｔ ｔｅｒｍｓ|ｒｅｄｕｃｅ(?![ａ-ｚ])"
 )
@@ -76,10 +77,13 @@ def is_finished(reference: Node, answer: Node, question: QuestionCues) -> bool:
 
 
 def _is_the_task(reference: Node, fraction: Node, question: QuestionCues) -> bool:
-    """True of `8/22` in reply to `约分16/44`, and of `450/50` in reply to `450÷50`."""
-    if _REDUCING.search(question.text) and is_literal(reference):
-        terms = [part.value for part in walk(fraction) if isinstance(part, Number)]
-        return math.gcd(*map(int, terms)) > 1
+    """True of `8/22` in reply to `约分16/44`, and of `450/50` to `450÷50`; not of `1/2` to `1÷2`."""
+    terms = [part.value for part in walk(fraction) if isinstance(part, Number)]
+    is_lowest = all(term == int(term) for term in terms) and math.gcd(*map(int, terms)) == 1
+    if is_literal(reference) and _REDUCING.search(question.text):
+        return not is_lowest
+    if is_literal(reference) and is_lowest and not _OTHER_FORM.search(question.text):
+        return False
     return any(parts(fraction) == parts(task) for task in question.expressions)
 
 

@@ -35,6 +35,10 @@ class Side(NamedTuple):
         return Source(name=self.name, answered=max(times, default=None), saved=self.saved)
 
     @property
+    def folder(self) -> str:
+        return self.name if self.saved else "OLD_FOLDER"
+
+    @property
     def holdings(self) -> str:
         return f"{self.name} has {', '.join(map(quoted, self.figures.models)) or 'none'}"
 
@@ -46,14 +50,14 @@ def comparable_scores(base: Side, new: Side, wanted: str | None) -> tuple[list[s
         if needed not in side.sheet.signatures:
             raise InvalidInputError(
                 f"{side.name} has no score {quoted(needed)}; it has {', '.join(side.sheet.signatures)}. "
-                f"To add one: gscore score {side.name} --out NEW_FOLDER"
+                f"To add one: gscore score {side.folder} --out NEW_FOLDER"
             )
     if differences := _differences(base, new, needed):
         listed = "".join(f"\n  {name}: {difference}" for name, difference in differences.items())
         raise InvalidInputError(
             f"the results have different signatures, so their scores cannot be compared:{listed}\n"
             "Score both on the same questions, with the same settings. To rescore a folder from its stored "
-            f"texts, with no model call: gscore score {base.name} --out NEW_FOLDER"
+            f"texts, with no model call: gscore score {base.folder} --out NEW_FOLDER"
             + "\nTo compare the questions that both have, add --shared-questions."
             * ("questions" in differences)
         )
