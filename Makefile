@@ -29,8 +29,9 @@ lint: install
 stubs: install
 	scripts/generate-stubs services/common
 
+# Each file gets a control plane and a network of its own, so two can run at once.
 test-cluster: install
-	scripts/test-cluster
+	ls tests/cluster/test_*.py | xargs --max-procs 2 --max-args 1 scripts/test-cluster
 
 bench: install
 	$(BIN)/python -m benchmarks $(DATA)
