@@ -56,7 +56,7 @@ def test_a_text_past_the_limits_still_equals_itself():
 
 
 @pytest.mark.parametrize(
-    "loop", ["最终答案：", "最终答案：7\n", r"\boxed{", "所以", "答：", "$$", "1+", "- 7\n", " ", "\n"]
+    "loop", ["最终答案：", "最终答案：7\n", r"\boxed{", "所以", "答：", "$$", "1+", "- 7\n", " ", "\n", "1，"]
 )
 def test_a_repetition_loop_does_not_hide_the_answer_after_it(loop):
     text = "解" + loop * (100_000 // len(loop))

@@ -14,6 +14,7 @@ _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
 # GLM's own tokens, and `\boxed 42`
 _OTHER_BOX = re.compile(r"<\|begin_of_box\|>((?:[^<]|<(?!\|))*+)<\|end_of_box\|>|\\boxed +([\w.]*\w)")
+_SECOND_PART = re.compile(r"\A\W*1[)）].*[(（]2[)）]", re.DOTALL)
 _MAY_BE_PARTIAL = (Reason.MISSING_VALUE, Reason.WRONG_LABEL, Reason.UNREADABLE)
 
 
@@ -29,7 +30,7 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
     if _OTHER_BOX.search(text):  # several times as quick as a `sub` that finds nothing
         text = _OTHER_BOX.sub(r"\\boxed{\1\2}", text)
     text = before_own_question(text, pair.question)
-    answer = split_solution(text, may_be_unmarked=True)
+    answer = split_solution(text, may_be_unmarked=True, question=pair.question)
     # An answer that is only words, such as 钝角三角形, can be told from working by the reference alone.
     extracted = answer.final_answer or (text if text.rstrip("。") == expected.rstrip("。") else "")
     _, marker, tail = ("", _MARKER, text) if pair.bare_number else text.rpartition(_MARKER)
@@ -39,7 +40,8 @@ def judge(pair: SolutionPair, compare: Callable[[str, str, str], Reason] = equiv
         reason = Reason.NO_ANSWER
     else:
         reason = compare(expected, extracted, pair.question)
-        for fuller in fuller_answers(text) if reason in _MAY_BE_PARTIAL else ():
+        may_be_partial = reason in _MAY_BE_PARTIAL or (not reason.accepted and _SECOND_PART.search(expected))
+        for fuller in fuller_answers(text) if may_be_partial else ():
             if fuller and fuller != extracted and compare(expected, fuller, pair.question).accepted:
                 extracted, reason = fuller.strip(), Reason.EQUAL
                 break

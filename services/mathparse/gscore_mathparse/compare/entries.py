@@ -22,6 +22,7 @@ from gscore_mathparse.parse.tree import Apply, Number, is_op, minus, number
 from gscore_mathparse.parse.units import Unit
 
 _UNIT_LIKE = re.compile("(?![的即就是为可才能了吧哦呢最和与及])[一-鿿]|[ａ-ｚ]{3,}ｓ(?![ａ-ｚ])")
+_AFTER_NOON = re.compile("下午|晚上")
 _NO_QUESTION = QuestionCues("")
 
 
@@ -127,10 +128,18 @@ def _as_percentage(entry: Entry, other: Entry, question: QuestionCues) -> Entry:
 
 
 def _as_time(entry: Entry, other: Entry) -> Entry:
-    """Reads `9:20` as a time of day where the other side is one."""
+    """Reads `9:20` as a time of day where the other side is one, and `21:20` as that time in the evening."""
     match entry.value:
-        case Formula(Apply(":", (Number(hours), Number(minutes)))) if other.unit in (Unit("时"), Unit("点")):
-            return replace(entry, value=Formula(number(hours + minutes / 60)), unit=other.unit)
+        case Formula(Apply(":", (Number(hours), Number(minutes)))):
+            if (
+                13 <= hours < 24
+                and _AFTER_NOON.search(other.words)
+                and not other.source.startswith(str(hours))
+            ):
+                hours -= 12
+                entry = replace(entry, value=Formula(Apply(":", (number(hours), number(minutes)))))
+            if other.unit in (Unit("时"), Unit("点")):
+                return replace(entry, value=Formula(number(hours + minutes / 60)), unit=other.unit)
     return entry
 
 

@@ -59,11 +59,9 @@ def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason
     if compact(answer) in (compact(reference), _BASE.sub(r"\1", compact(reference))):
         return Reason.SAME_TEXT
     compare = partial(_compare_texts, question=question)
-    reason = compare_choices(reference, answer, question, compare) or compare(
+    return compare_choices(reference, answer, question, compare) or compare(
         reference, _asked_condition(answer, question) or answer
     )
-    is_said = not reason.accepted and says_in_a_sentence(reference, answer, question)
-    return Reason.EQUAL if is_said else reason
 
 
 def _asked_condition(answer: str, question: QuestionCues) -> str:
@@ -76,7 +74,9 @@ def _compare_texts(reference: str, answer: str, question: QuestionCues) -> Reaso
     reader = Reader.for_pair(reference, answer, question)
     given = list(reader.readings(answer))
     reasons = [_compare(ours, theirs, reader) for ours in reader.readings(reference) for theirs in given]
-    return next((reason for reason in reasons if reason.accepted), reasons[0])
+    reason = next((reason for reason in reasons if reason.accepted), reasons[0])
+    is_said = not reason.accepted and says_in_a_sentence(reference, answer, question)
+    return Reason.EQUAL if is_said else reason
 
 
 def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:

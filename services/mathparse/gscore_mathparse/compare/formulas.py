@@ -15,7 +15,7 @@ from gscore_mathparse.compare.constants import (
 from gscore_mathparse.compare.equations import same_equation
 from gscore_mathparse.compare.evaluate import UndefinedError, inexact
 from gscore_mathparse.compare.forms import is_factorisation, is_finished, is_literal, parts, same_factors
-from gscore_mathparse.compare.matrices import array_count, is_array, paired_entries
+from gscore_mathparse.compare.matrices import array_count, in_basis_of, is_array, paired_entries
 from gscore_mathparse.compare.names import Kind, is_equation, kind_of, may_name_the_answer, names_agree
 from gscore_mathparse.compare.points import points
 from gscore_mathparse.compare.sampling import decide_identical, identical, loses_domain, value_at
@@ -55,6 +55,10 @@ def compare_formulas(
         )
     if constants := arbitrary_constants(reference, question):
         return _compare_families(reference, answer, constants, question)
+    expected, given = in_basis_of(reference.tree, answer.tree), in_basis_of(answer.tree, reference.tree)
+    if expected is not reference.tree or given is not answer.tree:
+        reference, answer = replace(reference, tree=expected), replace(answer, tree=given)
+        return _compare(reference, answer, question, scale, check_form=False)
     return _compare(reference, answer, question, scale)
 
 

@@ -28,14 +28,14 @@ _EXPLAINS = re.compile(
 )
 _SAME_VALUE = (Reason.EQUAL, Reason.UNEVALUATED, Reason.NOT_FACTORED)
 _DISOWNS = re.compile(
-    r"^或|无法(?:确定|判断|计算|求|得)|不能确定|不知道|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)"
+    r"^或|^取不到$|无法(?:确定|判断|计算|求|得)|不能确定|不知道|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)"
 )
 
 
 def hedges(reference: Reading, answer: Reading, reader: Reader) -> bool:
     if any(_DISOWNS.search(clause) and clause not in reference.prose for clause in answer.prose):
         return True
-    if any("无法确定" in entry.words for entry in answer.entries):
+    if any("无法确定" in entry.words or _is_called_extraneous(entry) for entry in answer.entries):
         return True
     theirs = {remark for entry in reference.entries for remark in entry.remarks}
     return any(
@@ -43,6 +43,14 @@ def hedges(reference: Reading, answer: Reading, reader: Reader) -> bool:
         for entry in answer.entries
         for remark in entry.remarks
         if remark not in theirs
+    )
+
+
+def _is_called_extraneous(entry: Entry) -> bool:
+    return any(
+        re.search(rf"(?<![-\d./]){re.escape(entry.source)} ?[是为]增根", remark)
+        for remark in entry.remarks
+        if "增根" in remark
     )
 
 

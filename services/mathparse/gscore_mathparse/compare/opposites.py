@@ -47,10 +47,14 @@ def _opposites(need: Need, **labels: str) -> Opposites:
 
 _FIRST_PARTY = "^[^甲乙丙丁]*{}(?![、和与]?[甲乙丙丁])"
 _UP_TO_VALUE = r"(?![车艇递少于])(?:[^□为是到至后]{0,3}|(?:.?[率幅量度]+|(?<=幅))[为是]?约?)□"
+# What precedes the noun in `a 5% increase` and `the percent increase`
+_PERCENT = "(?:□(?=..[.。]?$)|%|ｐｅｒｃｅｎｔ(?:ａｇｅ)?) ?"
 CHANGE = _opposites(
     Need.ALWAYS,
-    up=rf"(?:上升|增[加长大产幅]|提[高价]|升高|上调|涨|(?<![至最不])(?:多|快|贵|高出)){_UP_TO_VALUE}",
-    down=rf"(?:减[少小产]|下调|降|跌|便宜|节[省约]|(?<![至最多])(?:少|慢|低)){_UP_TO_VALUE}",
+    up=rf"(?:上升|增[加长大产幅]|提[高价]|升高|上调|涨|(?<![至最不])(?:多|快|贵|高出)){_UP_TO_VALUE}"
+    rf"|{_PERCENT}增加(?! ?□)",
+    down=rf"(?:减[少小产]|下调|降|跌|便宜|节[省约]|(?<![至最多])(?:少|慢|低)){_UP_TO_VALUE}"
+    rf"|{_PERCENT}减少(?! ?□)",
 )
 TREND = _opposites(
     Need.IN_LISTS, rising="递增|增区间|单调?增|增函数|上升", falling="递减|减区间|单调?减|减函数|下降"

@@ -13,6 +13,8 @@ from gscore_mathparse.parse.tree import is_op, variables
 
 _SCENE = re.compile("^(?:为了|要?使)|趋[向近于]|ａｆｔｅｒ.*□|^当.*□.*时$")
 _OWN_LABEL = re.compile("(?:[小大]值|[长径积距率轴宽高差比心点])[为是:]? ?$")
+# Each two characters of Chinese, or the start of an English word before the value
+_PIECE = re.compile("(?=([^ａ-ｚ □]{2}|(?<![ａ-ｚ])[ａ-ｚ]{4}(?=.*□)))")
 _TOTAL = re.compile("[一总]?共有?|[合总共]计")
 
 
@@ -110,5 +112,4 @@ def _labelled_as_asked(entries: list[Entry], question: QuestionCues) -> list[Ent
 
 
 def _echoes_ask(entry: Entry, question: QuestionCues) -> bool:
-    sides = (entry.before, entry.after)
-    return any(words[n : n + 2] in question.ask for words in sides for n in range(len(words) - 1))
+    return any(piece in question.ask for piece in _PIECE.findall(f"{entry.before}□{entry.after}"))

@@ -16,6 +16,7 @@ _NOTE = re.compile(
     r"[-*+•#\s\d.(（]{0,8}(?:经?检验|验证|验算|注|备注|说明|解析|解释|理由|提示|思路|步骤|过程|代入|希望"
     r"|(?i:note|check|verif|explanation|to (?:check|verify)|let(?:'s| me| us) (?:check|verify|double)))"
 )
+_NO_ROOT_AFTER_ALL = re.compile(r"方程(?:无|没有)(?:实数)?[解根]|(?<!不)是增根\W*\Z|has no solution")
 _LEADS_ON = re.compile(r"(?:[:：,，、;；=]|或者?|[为是和且]|如下|\b(?:is|are|or|and))[\s*]{0,4}$")
 _FOLLOWS_ON = re.compile(r"[\s*$(（]{0,4}(?:或|也可能|也许|=|or\b)|[和且与]\s*$")
 _DELIMITER = re.compile(r"\\\\|\\[\[(]|\\[\])]|\\begin\b|\\end\b|\\[{}]|[{}]|\$\$")
@@ -54,6 +55,11 @@ def first_block(text: str, *, in_display: bool = False) -> tuple[str, str]:
 def is_note(text: str) -> bool:
     """Whether the text opens a check or an explanation."""
     return bool(_NOTE.match(text))
+
+
+def is_harmless_note(text: str) -> bool:
+    """A note, other than a check which finds that the root before it is none."""
+    return is_note(text) and not _NO_ROOT_AFTER_ALL.search(text)
 
 
 def _continues(head: str, previous: str, line: str, *, gap: bool) -> bool:

@@ -207,7 +207,7 @@ def _after(text: str) -> str:
     maths = _match(_MATHS_AFTER, text)
     if maths.lstrip().startswith("="):  # the working, or the same value again
         return ""
-    if _RUNS_ON.match(text, len(maths)) or "(" in maths:
+    if _RUNS_ON.match(text, len(maths)) or "(" in maths or "（" in maths:
         sentence, more = first_sentence(text.partition("\n\n")[0])
         return sentence + ("。" + first_sentence(more)[0] if _HAS_OFFER.match(more.lstrip()) else "")
     unit = _unit_after(text)

@@ -3,14 +3,17 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-from gscore_mathparse.extract.blocks import first_block, is_note
+from gscore_mathparse.extract.afterwords import without_afterword
+from gscore_mathparse.extract.blocks import first_block, is_harmless_note, is_note
 from gscore_mathparse.extract.boxes import asserted, find_boxes, last_group, sentence_around, standing, stated
-from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, last_result, without_afterword
-from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts
-from gscore_mathparse.limits import MAX_VALUES
+from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, with_bold_as_box
+from gscore_mathparse.extract.results import closing_list, last_result
+from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts, sentences
+from gscore_mathparse.limits import MAX_CHARS, MAX_VALUES, TooComplexError
+from gscore_mathparse.parse.cues import QuestionCues
 
 _DECORATION = r"[ \t*_】\]}\"]{0,6}"
 _IS = rf"(?:(?:应该?|就|分别)?[是为]|如下|等于)(?!否|正确|对的|合理|唯一的|什么|多少){_DECORATION}[:：]?"
@@ -40,10 +43,17 @@ _OTHER = re.compile(
 )
 _WORKING = re.compile(
     r"[?？]|多少|[设先再把将令若]|如果|是否|试|例如|然后|由|根据|因为|已知|需要(?:求|计算)|除以|乘以|加上"
-    r"|减去"
-    r"|(?i:\b(?:let|if|first|then|we|need|suppose)\b)"
+    r"|减去|[，．。]\s*则"
+    r"|(?i:\b(?:let|if|first|then|we|need|suppose|since|because|which (?:gives|leaves|tends))\b)"
 )
 _CALCULATION = re.compile(r"[\d)）}]\s?(?:[-+*/×÷＋－]|\\times|\\div)[^=＝,，]{1,80}[=＝]")
+_SUBSTITUTES = re.compile(r"\W*代入(?!.*(?:验|成立|符合|正确))")
+_WORDY = re.compile(r"[一-鿿]{3}|\b[A-Za-z]{3,} [a-z]{2,} ")
+_ADDS_TO_IT = re.compile(r"^这|[或也还另]|(?i:\b(?:or|also|an?other|second|alternatively)\b)")
+# `…是3，相加得5`, or one line after `Solve for x:`
+_ARRIVES = re.compile(
+    r"\A\D*+.*，[^，\d]*[一-鿿](?:得到?|位于)[^，]+$|\A(?=[^\n]*(?:，|[a-z]{3} ))[^\n]*[:：]\n[^\n]+\Z"
+)
 _LEADING_SOLVE = re.compile(r"\A\s*[*#\s]{0,6}解[*\s]{0,3}[:：](?:\*\*)?")
 _DRESSING = re.compile(r"\A(?:[\s:：,，】]|\*\*|\*(?! ))*")
 _CUT_OFF = re.compile(r"(?:\\boxed\{[^}]*|\b(?:the|and|of|to|we|then|by))\Z")
@@ -81,7 +91,7 @@ class _Statement:
     rest: str
 
 
-def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
+def split_solution(text: str, *, may_be_unmarked: bool = False, question: str = "") -> Solution:
     """`may_be_unmarked` also takes the last result of a text that draws no conclusion."""
     if not (text := text.strip()):
         return Solution("")
@@ -102,10 +112,11 @@ def split_solution(text: str, *, may_be_unmarked: bool = False) -> Solution:
         return Solution(steps, _unboxed(concluded))
     block, rest = first_block(steps)
     is_alone = not first_block(rest)[0]
-    if _is_bare(block) and (is_alone or (is_note(rest.strip()) and not retracts(rest))):
-        return Solution(steps, _trimmed(block), only_a_value=is_alone and not _CALCULATION.search(block))
-    solution = Solution(steps)
-    return replace(solution, final_answer=_unboxed(last_result(said))) if may_be_unmarked else solution
+    is_checked = is_harmless_note(rest.strip()) and not retracts(rest) and not _SUBSTITUTES.match(rest)
+    if _is_bare(block) and (is_alone or is_checked) and not (may_be_unmarked and _leads_up(block)):
+        value = _unboxed(with_bold_as_box(block)) if may_be_unmarked else _trimmed(block)
+        return Solution(steps, value, only_a_value=is_alone and not _CALCULATION.search(block))
+    return Solution(steps, _unboxed(last_result(said, _ask_of(question))) if may_be_unmarked else "")
 
 
 def is_marked(text: str) -> bool:
@@ -126,6 +137,8 @@ def fuller_answers(text: str) -> Iterator[str]:
     elif not marked:
         yield conclusion(text)
         yield last_paragraph(text)
+        yield closing_list(said := without_afterword(text))
+        yield said[-MAX_CHARS:].rpartition("\n")[2]
     if len(parts) > 1:
         answers = (split_solution(part, may_be_unmarked=True).final_answer for part in parts)
         yield "；".join(f"({n}) {answer}" for n, answer in enumerate(answers, 1))
@@ -188,6 +201,20 @@ def _is_bare(text: str) -> bool:
         return False
     clauses = [clause for clause in re.split(r"[，。；]|[,.]\s|\n(?!\s*=)", text) if _DIGIT.search(clause)]
     return len(clauses) <= 1 or not any(_CALCULATION.search(clause) for clause in clauses)
+
+
+def _leads_up(block: str) -> bool:
+    """Whether the block works towards a value in words, in a last sentence or clause of its own."""
+    *earlier, last = sentences(block[-MAX_CHARS:]) or [""]
+    is_new_sentence = any(map(_DIGIT.search, earlier)) and _WORDY.search(last) and VALUE.search(last)
+    return bool((is_new_sentence and not _ADDS_TO_IT.search(last)) or _ARRIVES.search(last))
+
+
+def _ask_of(question: str) -> str:
+    try:
+        return QuestionCues(question).ask
+    except TooComplexError:
+        return ""
 
 
 def _without_solve(text: str) -> str:

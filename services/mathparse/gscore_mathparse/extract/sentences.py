@@ -10,12 +10,18 @@ _FULL_STOP = re.compile(
 VALUE = re.compile(
     r"[\dα-ω∞∅①-⑨½⅓¼]|\\(?!text)[a-z]|(?<![A-Za-z'])(?![aI] [a-z])[A-Za-z](?![A-Za-z])"
     r"|[A-Za-z][=+^(]|\b[A-H]{2,}\b"
+    r"|does not exist|no (?:real )?solution|\b(?:di|con)verge(?:s|nt)\b"
+    r"|第[一二三四]象限|分之[一二三四五六七八九十]"
     r"|无[解穷数]|实数?[根解]|不存在|空集|实数|^[负零一二两三四五六七八九十百千万点分之]+.{0,2}$"
 )
 """A sign that a text holds a value, and is not just words."""
 CORRECTION = re.compile(
     r"(?i)不对(?![称应])|错了|算错|有误|更正|纠正|等等[，,]|重新(?:计算|算|检查)"
     r"|\b(?:wait|oops|mistake|correction|actually|incorrect|wrong|recalculat\w+|an error)\b"
+)
+DOUBT = re.compile(
+    r"(?i)例如|假设|不确定|无法|不可能|矛盾|不成立|不符合"
+    r"|\b(?:not sure|for example|cannot|impossible|contradict)"
 )
 _RETRACTION = re.compile(
     r"(?:不对|错了|有误|更正|纠正)[^\n]{0,60}?(?:应该?[是为]|正确的?(?:答案|结果)|改[为成])|更正[:：]"

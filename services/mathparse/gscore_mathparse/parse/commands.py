@@ -16,7 +16,7 @@ _SYMBOLS = {
     "(": "langle", ")": "rangle", "T": "top intercal", "\\sum ": "Sigma",
     "\\frac ": "frac dfrac tfrac cfrac", "\\binom ": "binom dbinom tbinom",
     "": "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle textstyle limits "
-        "rm bf it mathrm mathbf mathbb text vec overrightarrow checkmark blacksquare square Box qed n",
+        "rm bf it mathrm mathbf mathbb text vec hat overrightarrow checkmark blacksquare square Box qed n",
 }  # fmt: skip
 
 FUNCTIONS = {

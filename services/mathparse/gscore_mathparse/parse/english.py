@@ -36,6 +36,8 @@ _NOTATION = re.compile(
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("a"), ord("z") + 1)} | {ord("'"): None}
 # `2 hours and 30 minutes` is one quantity.
 _COMPOUND = re.compile(r"(小时|分钟|英尺|美元|磅) ?和 ?(?=\d+(?:分钟|秒|英寸|美分|盎司))")
+# `a 25% increase`
+_ARTICLE = re.compile(r"(?:^|(?<=[a-z] ))[Aa]n? +(?=\d[\d.]*(?: ?%|[ -][a-z]{3}))")
 _HYPHEN = re.compile(r"(?<=[ａ-ｚ])-(?=[A-Za-zａ-ｚ])|(?<=\d)-(?=[ａ-ｚ])")
 _USUAL_VARIABLES = frozenset("abcdhkmnpqrstuvxyz")
 _OPERATOR = re.compile(r"[-+*/^_=<>≤≥(]")
@@ -52,6 +54,7 @@ def as_chinese(text: str) -> str:
     text = _FRACTION.sub(
         lambda match: rf"\frac{{{match[1] or match[2] or 1}}}{{{DENOMINATORS[match[3]]}}}", text
     )
+    text = _ARTICLE.sub("", text)
     text = re.sub(r"\b(\d+)(?:st|nd|rd|th)\b", r"第\1个", text)
     text = _PHRASE.sub(lambda match: list(PHRASES)[(match.lastindex or 0) - 1], text)
     text = _SCALE.sub(lambda match: SCALES[match[1]], text)

@@ -79,5 +79,5 @@ PHRASES = {
 SHORT_WORDS = frozenset({
     "a", "am", "an", "as", "at", "be", "by", "do", "he", "i", "in", "it", "me", "my", "no", "of", "on", "to",
     "up", "us", "we", "act", "add", "ago", "all", "any", "art", "but", "buy", "cut", "the", "cost", "costs",
-    "mode", "sing", "sink",
+    "mode", "sing", "sink", "sinks", "tank", "tanks",
 })  # fmt: skip

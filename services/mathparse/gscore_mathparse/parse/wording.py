@@ -20,9 +20,10 @@ _IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 _LAYOUT = Rules(
     (rf"^[(\[<|](?=.*[{PROSE}])([^()\[\]<>|]*)[)\]>|]。?$", r"\1"),  # [12天]
     (r"[\s,]+(?=[=≈])", " "),  # a chain that goes on in the next line
+    (r"(此时[^\n,;]{1,40})\n", r"\1;"),  # where a value is reached ends with its line
     (r"(?<=[=:为是]) ?[\n,][\s,]*", " "),
     (rf"(?<!\.)\.(?=\s*$|\s*\(|\s+[^\d\s]|[{PROSE}])", "。"),
-    (r"^\(\d\)(?:[ ,、]*\(\d\))+。?$", r"{\g<0>}"),  # ①③ is a set of choices
+    (r"(?:^|(?<=[是为有:]))\(\d\)(?:[ ,、]*\(\d\))+。?$", r"{\g<0>}"),  # ①③ is a set of choices
     (r"(?<=\(\d\))[ 、]*(?=\(\d\))", ","),
 )
 _OPERATORS = Rules(
@@ -54,6 +55,7 @@ _NAMES = Rules(
     (_CLAUSE_START + r"([a-z]) *(?:的值)?[为是](?= *[-\d\\√])", r"\1="),
     (r"(?<![A-Za-z\\])([abST])n(?= ?=)", r"\1_n"),
     (rf"{_REMARK_START}n ?= ?1, ?2,(?: ?3,)? ?\.\.\.?。?\)?", ""),
+    (rf"(_\{{?n\b.*?){_REMARK_START}n ?∈ ?N[*+^_{{}} ]*\)?。?$", r"\1"),  # a sequence's index
     (rf"(?<=[{PROSE}]) ?=", "为"),  # 面积=6
     (rf"{_CLAUSE_START}[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
     (_CLAUSE_START + r"([A-Z]) ?:(?= ?-?\d)", r"\1="),
