@@ -92,3 +92,8 @@ def test_what_one_scope_has_sent_saves_another_no_work(scorer, monkeypatch):
         scorer.score(secret, scope)
         counts.append(len(work))
     assert counts == [2, 2, 4]
+
+
+def test_the_dictionary_is_what_jieba_itself_reads():
+    tokenizer = jieba.Tokenizer()
+    assert Segmenter().frequencies == tokenizer.gen_pfdict(tokenizer.get_dict_file())[0]

@@ -3,6 +3,7 @@
 It runs as a script and imports nothing of this package, which would load gRPC into every worker.
 """
 
+import gc
 import importlib
 import os
 import pickle
@@ -28,7 +29,10 @@ def _serve(module: str) -> None:
     # Asking models is paid for and time-bound, so the work yields the CPU to whoever hands it out.
     os.nice(5)
     threading.Thread(target=_exit_with_service, daemon=True).start()
+    gc.disable()  # what is loaded stays, so searching it for garbage only slows the start
     do = importlib.import_module(module).load()
+    gc.freeze()
+    gc.enable()
     with suppress(EOFError, pickle.UnpicklingError):  # the service has gone
         while sys.stdin.buffer.read(HEADER.size):
             job = pickle.load(sys.stdin.buffer)  # None only asks whether the worker has loaded

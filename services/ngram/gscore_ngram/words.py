@@ -1,6 +1,7 @@
 """Splits text into jieba's words."""
 
 from functools import lru_cache
+from typing import BinaryIO
 
 import jieba
 
@@ -20,7 +21,7 @@ class Segmenter:
     def __init__(self) -> None:
         # Left to itself, jieba would load whatever `jieba.cache` it finds in the temp folder.
         tokenizer = jieba.Tokenizer()
-        tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+        tokenizer.FREQ, tokenizer.total = _read_dictionary(tokenizer.get_dict_file())
         tokenizer.initialized = True
         self.frequencies: dict[str, int] = tokenizer.FREQ
 
@@ -41,3 +42,16 @@ class Segmenter:
             for clause in pieces[1::2]
         ]
         return " ".join(" ".join(pieces).split())
+
+
+def _read_dictionary(file: BinaryIO) -> tuple[dict[str, int], int]:
+    """As `Tokenizer.gen_pfdict`, in two thirds of its time, which is most of a worker's start."""
+    with file:
+        fields = file.read().decode().split()  # a word, its count and its part of speech
+    counts = list(map(int, fields[1::3]))
+    frequencies = longer = dict(zip(fields[::3], counts, strict=True))
+    while longer:
+        prefixes = (word[:-1] for word in longer)
+        longer = {prefix: 0 for prefix in prefixes if prefix and prefix not in frequencies}
+        frequencies |= longer
+    return frequencies, sum(counts)

@@ -1,5 +1,7 @@
 """The list of commands, and the one place where errors become exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -58,6 +60,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A locale that cannot show Chinese must not cost a finished run its exit code.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Imports and rows make many objects and little garbage, and at the end none is worth looking for.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     chosen: dict[str, Language | None] = {}
     try:
         app(prog_name="gscore", obj=chosen)
