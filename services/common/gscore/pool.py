@@ -114,7 +114,9 @@ class _Process:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
-            start_new_session=True,  # Ctrl-C is for the service, which still needs its workers to drain
+            # Ctrl-C is for the service, which still needs its workers to drain. A whole new session would
+            # get its own share of the CPU from Linux, whatever its priority.
+            process_group=0,
         )
         assert child.stdin
         assert child.stdout
