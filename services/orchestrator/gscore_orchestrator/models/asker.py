@@ -44,7 +44,7 @@ _LONG_CALL_SECONDS = 60.0
 
 class Asker:
     """`prompts` is by position. A call keeps its place among those in flight until `keep` has returned,
-    so a crash can lose no more replies than the concurrency."""
+    so a crash can lose no more replies than the concurrency. A shared one runs until it is stopped."""
 
     def __init__(
         self,
@@ -54,7 +54,10 @@ class Asker:
         keep: Callable[[int, Reply], Awaitable[None]],
         progress: Tracker,
         give_up: Callable[[int, Failure], None],
+        *,
+        is_shared: bool = False,
     ) -> None:
+        self._is_shared = is_shared
         self._model = model
         self._provider = model.provider_name
         self._client = client
@@ -83,11 +86,11 @@ class Asker:
         self._backlog.add(position)
         self._added.set()
 
-    async def run(self, *, until_stopped: bool = False) -> None:
+    async def run(self) -> None:
         """After a stop it still waits for the calls in flight, which are being paid for."""
         added = asyncio.create_task(self._added.wait())
         try:
-            while self._calls or ((self._backlog or until_stopped) and not self.stopped):
+            while self._calls or ((self._backlog or self._is_shared) and not self.stopped):
                 wait = self._start_calls()
                 ended, _ = await asyncio.wait(
                     {added, *self._calls},
@@ -157,7 +160,9 @@ class Asker:
                 self._announce(failure.cause, f"it is asked without streaming: {failure}")
             return
         self.last_failure = failure
-        self._throttle.failed(failure, started, now)
+        # What one caller of a working model sends must not stop it for the others.
+        if not (self._is_shared and self.replies and failure.cause is Cause.REJECTED):
+            self._throttle.failed(failure, started, now)
         if self._throttle.is_failing:
             self._backlog.jump()
             self._announce(failure.cause, f"still trying after several failures in a row: {failure}")

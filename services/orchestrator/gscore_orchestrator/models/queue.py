@@ -72,9 +72,11 @@ class ModelQueue:
 
         unwatched = Tracker(ModelProgress(model=self._model.name, total=0), lambda progress: None)
         async with open_client(self._model) as client:
-            asker = self._asker = Asker(self._model, client, self._prompts, keep, unwatched, give_up)
+            asker = self._asker = Asker(
+                self._model, client, self._prompts, keep, unwatched, give_up, is_shared=True
+            )
             try:
-                await asker.run(until_stopped=True)
+                await asker.run()
             finally:
                 self._asker = None
         return asker
