@@ -24,7 +24,7 @@ def frame(message: object) -> bytes:
 
 def yield_cpu() -> None:
     """Asking models is paid for and time-bound, so scoring neither outranks nor interrupts it."""
-    os.nice(5)
+    os.nice(10)
     with suppress(AttributeError, OSError):  # only Linux has the policy, and not in every sandbox
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
