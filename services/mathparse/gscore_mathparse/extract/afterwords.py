@@ -12,14 +12,14 @@ _AFTERWORD = re.compile(
     (?: # `这就是离心率。` and a few words on it
         这就是(?!选项)[^\d=:：。\n]{1,30}(?:。[^=]{0,120})?
       | [^\w\n]{0,8}
-        (?: # `验算：8×4=32 ✅`, `（也可以这样检验：…）` or `💡 Tip: …`
+        (?P<note> # `验算：8×4=32 ✅`, `（也可以这样检验：…）` or `💡 小提示：…`
             (?: [^\d\n。，]{0,10}(?:验证|验算|检验|检查)(?:一下)? | (?:温馨|小)?提[示醒]
               | 小贴士 | 注意? | 备注 | 易错点
               | (?i: (?:quick[ ]|sanity[ ])?check | verif(?:y|ication) | note ) )
             \**[:：] (?:(?!\.[ ][A-Z])[^\n。])*+ (?:\n[-*][ ][^\n]*+)*+
           | 希望[^\d\n]*+ )
         \W*+
-      | [^\w\n]{0,8} (?P<digression>
+      | [^\w\n]{0,8} (?: # `顺便一提，…` or `Tip: …`
           顺便 | 别忘 | 拓展[:：] | (?:如果|若|假如)(?:把[^\n。，]{1,12})?[换改][成为] | 注意[:：，]?反过来
         | (?:By[ ]the[ ]way|Incidentally|Don['’]t|Remember|Tip
             |Note[ ]that(?![^\n.]*\d)|Without[^\n.]{1,40}would)\b )
@@ -40,7 +40,7 @@ def without_afterword(text: str) -> str:
         match = _AFTERWORD.search(text, max(0, len(text) - _LONGEST))
         if not match or any(sign.search(match[0]) for sign in (CONCLUDES, DOUBT, CORRECTION)):
             break
-        if _DECIDES.search(match[0]) and not (match["digression"] or match[0].startswith("这就是")):
+        if match["note"] and _DECIDES.search(match[0]):
             break
         text = text[: match.start()].rstrip()
     return text

@@ -12,7 +12,7 @@ from gscore_mathparse.extract.boxes import asserted, find_boxes, last_group, sen
 from gscore_mathparse.extract.conclusions import conclusion, last_paragraph, with_bold_as_box
 from gscore_mathparse.extract.results import closing_list, last_result
 from gscore_mathparse.extract.sentences import VALUE, first_sentence, retracts, sentences
-from gscore_mathparse.limits import MAX_CHARS, MAX_VALUES, TooComplexError
+from gscore_mathparse.limits import MAX_CHARS, MAX_VALUES
 from gscore_mathparse.parse.cues import QuestionCues
 
 _DECORATION = r"[ \t*_】\]}\"]{0,6}"
@@ -116,7 +116,9 @@ def split_solution(text: str, *, may_be_unmarked: bool = False, question: str = 
     if _is_bare(block) and (is_alone or is_checked) and not (may_be_unmarked and _leads_up(block)):
         value = _unboxed(with_bold_as_box(block)) if may_be_unmarked else _trimmed(block)
         return Solution(steps, value, only_a_value=is_alone and not _CALCULATION.search(block))
-    return Solution(steps, _unboxed(last_result(said, _ask_of(question))) if may_be_unmarked else "")
+    if not may_be_unmarked:
+        return Solution(steps)
+    return Solution(steps, _unboxed(last_result(said, QuestionCues(question).ask)))
 
 
 def is_marked(text: str) -> bool:
@@ -137,7 +139,8 @@ def fuller_answers(text: str) -> Iterator[str]:
     elif not marked:
         yield conclusion(text)
         yield last_paragraph(text)
-        yield closing_list(said := without_afterword(text))
+        said = without_afterword(text)
+        yield closing_list(said)
         yield said[-MAX_CHARS:].rpartition("\n")[2]
     if len(parts) > 1:
         answers = (split_solution(part, may_be_unmarked=True).final_answer for part in parts)
@@ -208,13 +211,6 @@ def _leads_up(block: str) -> bool:
     *earlier, last = sentences(block[-MAX_CHARS:]) or [""]
     is_new_sentence = any(map(_DIGIT.search, earlier)) and _WORDY.search(last) and VALUE.search(last)
     return bool((is_new_sentence and not _ADDS_TO_IT.search(last)) or _ARRIVES.search(last))
-
-
-def _ask_of(question: str) -> str:
-    try:
-        return QuestionCues(question).ask
-    except TooComplexError:
-        return ""
 
 
 def _without_solve(text: str) -> str:

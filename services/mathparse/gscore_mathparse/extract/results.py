@@ -56,9 +56,9 @@ def last_result(text: str, ask: str = "") -> str:
     if not said or _CUT_OFF.search(said[-1]) or not _LETTER.search(text):  # bare sums may be any sums
         return ""
     statement = _last_statement(said[-1])
-    clause = _answering_clause(_CLAUSE_BREAK.split(statement)[-MAX_VALUES:], ask)
     if len(said) > 1 and _ANOTHER.match(statement) and not _ANOTHER.search(ask):
         return f"{_last_statement(said[-2])}，{statement}"
+    clause = _answering_clause(_CLAUSE_BREAK.split(statement)[-MAX_VALUES:], ask)
     is_announced = len(said) > 1 and said[-2].rstrip("* ").endswith((":", "：", "是", "为"))
     is_result = is_announced or _STATES_A_RESULT.search(clause) or BOLD.search(clause) or _echoes(clause, ask)
     if not (is_result and VALUE.search(clause)) or _SUPPOSES.search(clause) or DOUBT.search(statement):
@@ -114,9 +114,9 @@ def _is_next_in_a_list(before: str, last: str) -> bool:
 
 def _is_asked_instead(clause: str, last: str, ask: str) -> bool:
     """True of `乙厂占40%` beside `甲厂占60%`, where the question asks about 乙厂."""
-    ours, theirs = ("".join(_WORDS.findall(each))[-40:] for each in (clause, last))
     if not (ask and VALUE.search(clause)):
         return False
+    ours, theirs = ("".join(_WORDS.findall(each))[-40:] for each in (clause, last))
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     if matcher.ratio() < 0.5:
         return False
