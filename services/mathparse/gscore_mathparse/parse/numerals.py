@@ -11,7 +11,7 @@ _NUMERAL = "[零一二两三四五六七八九十][零一二两三四五六七�
 # Numerals are also parts of words (一共, 三角形, 唯一), so they count only where nothing but a unit follows.
 _SPELT_OUT = re.compile(
     rf"(?<![第\d]){_NUMERAL}(?=分之|又|个半|(?:{UNIT_NAMES})半?[。.,]?$)"
-    rf"|(?![三四]){_NUMERAL}(?=边形)"
+    rf"|(?![三四]边){_NUMERAL}(?=边形)"
     # 十七条船
     rf"|(?<![第\d正])(?=.[十百]|十[一二三四五六七八九]){_NUMERAL}(?=(?:{UNIT_NAMES})[一-鿿]{{1,3}}[。.,]?$)"
     rf"|(?:(?<![{PROSE}\d])|(?<=[为是于负号之或者])){_NUMERAL}(?=[。.,]?$)"
