@@ -122,6 +122,25 @@ async def test_a_stretch_of_bad_questions_fails_only_those(store, api, response,
     assert "no answer to 50 of the questions. The first, question 0: " in ran.outcome.problems["m"]
 
 
+async def test_a_model_that_has_answered_is_not_given_up_over_rejected_questions(store, api):
+    api.respond = lambda request: TOO_LONG if 0 < number_in(request) < 297 else answer(request)
+    ran = await run(store, terms(300), model_at(api))
+    assert (ran.counts(), len(api.requests)) == ({"failed": 296, "no_reference": 4}, 300)
+
+
+async def test_the_calls_that_give_a_model_up_are_not_for_neighbouring_questions(store, api):
+    api.respond = lambda request: TOO_LONG
+    await run(store, terms(5000), model_at(api))
+    asked = {number_in(request) for request in api.requests}
+    assert sum(number + 1 not in asked for number in asked) >= 12
+
+
+async def test_replies_that_are_paid_for_but_useless_stop_a_model_that_has_answered(store, api):
+    api.respond = lambda request: reply("答", "unheard_of") if request.number else answer(request)
+    ran = await run(store, terms(2000), model_at(api, concurrency=1))
+    assert (ran.counts(), len(api.requests)) == ({"no_reference": 1, "failed": 1999}, 22)
+
+
 @pytest.mark.parametrize("response", [HANG, Stream([chunk("半"), HANG]), Stream([chunk("半"), 0.1, RESET])])
 async def test_a_question_that_always_takes_too_long_is_sent_three_times(store, api, monkeypatch, response):
     monkeypatch.setattr(asker, "_LONG_CALL_SECONDS", 0.1)

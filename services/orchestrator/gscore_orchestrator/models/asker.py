@@ -119,6 +119,8 @@ class Asker:
             if (opens_at := self._tokens.opens_at(tokens, now)) > now:
                 return opens_at - now
             self._backlog.take(position)
+            if self._throttle.is_failing:
+                self._backlog.jump()
             self._throttle.start(now)
             self._requests.start(now)
             self._tokens.start(tokens)
@@ -160,11 +162,10 @@ class Asker:
                 self._announce(failure.cause, f"it is asked without streaming: {failure}")
             return
         self.last_failure = failure
-        # What one caller of a working model sends must not stop it for the others.
-        if not (self._is_shared and self.replies and failure.cause is Cause.REJECTED):
+        # A model that has replied works, so a rejection is the prompt's fault. It costs nothing to go on.
+        if not (self.replies and failure.cause is Cause.REJECTED):
             self._throttle.failed(failure, started, now)
         if self._throttle.is_failing:
-            self._backlog.jump()
             self._announce(failure.cause, f"still trying after several failures in a row: {failure}")
         took_long = failure.cause is Cause.FAULT and now - started >= _LONG_CALL_SECONDS
         cause = Cause.TIMED_OUT if took_long else failure.cause
