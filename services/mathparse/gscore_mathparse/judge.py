@@ -14,7 +14,7 @@ _OPENING = "解："
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[./][0-9]+)?%?")
 # GLM's own tokens, and `\boxed 42`
 _OTHER_BOX = re.compile(r"<\|begin_of_box\|>((?:[^<]|<(?!\|))*+)<\|end_of_box\|>|\\boxed +([\w.]*\w)")
-_SECOND_PART = re.compile(r"\A\W*1[)）].*[(（]2[)）]", re.DOTALL)
+_SECOND_PART = re.compile(r"\A\W*[1a][)）].*[(（][2b][)）]", re.DOTALL)
 _MAY_BE_PARTIAL = (Reason.MISSING_VALUE, Reason.WRONG_LABEL, Reason.UNREADABLE)
 
 

@@ -139,6 +139,8 @@ def _as_time(entry: Entry, other: Entry) -> Entry:
                 hours -= 12
                 entry = replace(entry, value=Formula(Apply(":", (number(hours), number(minutes)))))
             if other.unit in (Unit("时"), Unit("点")):
+                if hours < 12 and _AFTER_NOON.search(entry.words) and not _AFTER_NOON.search(other.words):
+                    hours += 12 * bool(re.match("1[3-9]|2[0-3]", other.source))
                 return replace(entry, value=Formula(number(hours + minutes / 60)), unit=other.unit)
     return entry
 

@@ -19,6 +19,7 @@ from gscore_mathparse.parse.wording import numbered_parts
 # The base of `52_8` may be left off.
 _BASE = re.compile(r"^(\d+)_(?:\d|\{\d+\})$")
 _LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^(?!.*(?:可能|也许))[^不非没或]{0,12}[是为]|[。,;]")
+_DENIAL = re.compile("(?:[不非没][是有]?|ｎｏｔ)(?:一个|ａｎ?|ｔｈｅ)?$")
 # One case alone, which is neither rejected nor followed by another value for the letter
 _CONDITION = re.compile(
     r"[ ,]*当 ?(?P<condition>(?P<name>\w) ?[=<>≤≥∈][^时]*)时"
@@ -59,9 +60,11 @@ def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason
     if compact(answer) in (compact(reference), _BASE.sub(r"\1", compact(reference))):
         return Reason.SAME_TEXT
     compare = partial(_compare_texts, question=question)
-    return compare_choices(reference, answer, question, compare) or compare(
-        reference, _asked_condition(answer, question) or answer
-    )
+    if reason := compare_choices(reference, answer, question, compare):
+        return reason
+    if condition := _asked_condition(answer, question):
+        reason = compare(reference, condition)
+    return reason if reason and reason != Reason.MISSING_VALUE else compare(reference, answer)
 
 
 def _asked_condition(answer: str, question: QuestionCues) -> str:
@@ -93,6 +96,10 @@ def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
         return reason
     said = "".join((*answer.prose, *(entry.words for entry in answer.entries)))
     said = compact(said)
-    if not all(_LEAD_IN.sub("", clause) in said for clause in reference.prose):
+    if not all(_affirms(said, _LEAD_IN.sub("", clause)) for clause in reference.prose):
         return Reason.MISSING_VALUE
     return Reason.HEDGED if hedges(reference, answer, reader) else reason
+
+
+def _affirms(text: str, words: str) -> bool:
+    return not words or any(not _DENIAL.search(before) for before in text.split(words)[:-1])

@@ -59,7 +59,8 @@ def compare_formulas(
     if expected is not reference.tree or given is not answer.tree:
         reference, answer = replace(reference, tree=expected), replace(answer, tree=given)
         return _compare(reference, answer, question, scale, check_form=False)
-    return _compare(reference, answer, question, scale)
+    may_show_a_square = is_op(answer.tree, "()") and question.is_about_a_distribution  # N(0,5²)
+    return _compare(reference, answer, question, scale, check_form=not may_show_a_square)
 
 
 def _compare_families(

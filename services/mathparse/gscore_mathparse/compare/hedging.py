@@ -28,7 +28,8 @@ _EXPLAINS = re.compile(
 )
 _SAME_VALUE = (Reason.EQUAL, Reason.UNEVALUATED, Reason.NOT_FACTORED)
 _DISOWNS = re.compile(
-    r"^或|^取不到$|无法(?:确定|判断|计算|求|得)|不能确定|不知道|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)"
+    r"^或|^取不到$|无法(?:确定|判断|计算|求|得)|不能确定|不知道|[弄搞算写][错反]了$"
+    r"|(?:但|这|该|此).{0,6}(?:不对|错误|错的|不正确|有误)"
 )
 
 

@@ -16,12 +16,14 @@ _FILLER = re.compile(
 # `有2个极值点` answers only a question that counts something.
 _THINGS = re.compile(f"(?!.?.?单位)[{PROSE}]{{2}}")
 _COUNTS = re.compile("(?<![一这])个|[几有共]|多少|数[量目]")
+_TELLING_NAME = re.compile(rf"max|min|[{PROSE}]|^[ED][(\[]?[XYZξη][)\]]?$")
+_FAMILY = re.compile(r"[A-Z](?=\()")
 _COMPARISON = re.compile("比|^[多少]")
 
 
 def words_of(entry: Entry) -> str:
     name = entry.value.name if isinstance(entry.value, Formula) else ""
-    return f"{entry.before}{name * bool(re.search(f'max|min|[{PROSE}]', name))}□{entry.after}"
+    return f"{entry.before}{name * bool(_TELLING_NAME.search(name))}□{entry.after}"
 
 
 def conflict(first: Entry, second: Entry) -> bool:
@@ -51,7 +53,7 @@ def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_
         if given and group.need != Need.NEVER and asked and given not in asked:
             return False
         is_needed = group.need == Need.ALWAYS or (group.need == Need.IN_LISTS and in_list)
-        if expected and is_needed and asked != {expected} and not (in_list and expected in asked):
+        if expected and is_needed and asked != [expected] and not (in_list and expected in asked):
             return False
     if answer.before.endswith("第") and question and not re.search("第|哪", ours + question.ask):
         return False
@@ -63,6 +65,9 @@ def _answers_something_else(reference: Entry, answer: Entry, question: QuestionC
     """True of `b=2` where a is asked for, and of `在x=2处取得最大值` where the maximum is."""
     if not (isinstance(reference.value, Formula) and isinstance(answer.value, Formula)):
         return False
+    families = {match[0] for entry in (reference, answer) if (match := _FAMILY.match(entry.source))}
+    if len(families) > 1 and question.is_about_a_distribution:  # N(0,1) and U(0,1)
+        return True
     if reference.value.name or reference.words or reference.unit or not question:
         return False
     if answer.unit == Unit("个") and _THINGS.match(answer.after):

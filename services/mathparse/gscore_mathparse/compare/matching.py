@@ -7,12 +7,13 @@ from itertools import chain, combinations
 
 from gscore_mathparse.compare.entries import compare_entries
 from gscore_mathparse.compare.labels import conflict
+from gscore_mathparse.compare.opposites import EXTREME
 from gscore_mathparse.compare.ordering import in_order
 from gscore_mathparse.compare.periodic import same_members
 from gscore_mathparse.compare.piecewise import as_one_function
 from gscore_mathparse.compare.regions import solved
 from gscore_mathparse.compare.side_values import without_side_values
-from gscore_mathparse.compare.structure import Solution, is_system, solutions, variable_of
+from gscore_mathparse.compare.structure import Solution, is_system, multiplicity, solutions, variable_of
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Piecewise, Region
 from gscore_mathparse.parse.cues import QuestionCues
@@ -20,6 +21,7 @@ from gscore_mathparse.parse.tree import Node, is_op
 
 # A solution may be repeated in an unfinished or rounded form.
 _SAME_SOLUTION = frozenset({Reason.EQUAL, Reason.UNEVALUATED, Reason.APPROXIMATION})
+_ASKS_WHERE = re.compile("时|[相对]应|ｗｈｅｒｅ|ｗｈｉｃｈ|其中")
 _DISTANCE = re.compile(r"(?:[^|]*[<>≤≥])?\|\d*[a-z](?:[-+][^|]+)?\|(?:[<>≤≥≠][^|]*)?")
 
 
@@ -39,6 +41,8 @@ def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question:
         return Reason.EQUAL
     if len(expected) == len(given) == 1:
         return reasons[0][0]
+    if not (is_missing or is_extra) and _repeat_other_roots(expected, given, reasons):
+        return Reason.DIFFERENT_VALUE
     if is_missing and is_extra:
         return Reason.DIFFERENT_VALUE
     if is_missing and all(Reason.UNEVALUATED in row or Reason.EQUAL in row for row in reasons):
@@ -49,13 +53,23 @@ def match_entries(reference: Sequence[Entry], answer: Sequence[Entry], question:
     return Reason.MISSING_VALUE if is_missing else Reason.EQUAL
 
 
+def _repeat_other_roots(expected: list[Solution], given: list[Solution], reasons: list[list[Reason]]) -> bool:
+    """True of `1,4,4` for `1,1,4`. A side that lists each root once says nothing of how often it occurs."""
+    pairs = [(n, m) for n, row in enumerate(reasons) for m, reason in enumerate(row) if reason.accepted]
+    ours = [sum(multiplicity(expected[n]) for n, m in pairs if m == column) for _, column in pairs]
+    theirs = [sum(multiplicity(given[m]) for n, m in pairs if n == row) for row, _ in pairs]
+    return max(ours) > 1 and max(theirs) > 1 and ours != theirs
+
+
 def _of_one_kind(
     reference: Sequence[Entry], answer: Sequence[Entry], question: QuestionCues
 ) -> tuple[Sequence[Entry], Sequence[Entry]]:
     """Brings cases together, and solves inequalities, where the other side has done so."""
     kinds = {type(entry.value) for entry in (*reference, *answer)}
     if len(answer) < len(reference) and any(isinstance(entry.value, Region) for entry in reference):
-        answer = [part for entry in answer for part in _with_ranges_apart(entry)]
+        answer = [part for entry in answer for part in _with_provisos_apart(entry, Region)]
+    elif len(answer) == 1 and _is_extreme_and_place(reference, question):
+        answer = _with_provisos_apart(answer[0], Formula)
     if Piecewise in kinds:
         return as_one_function(reference), as_one_function(answer)
     if Inequality not in kinds or [entry.value for entry in reference] == [entry.value for entry in answer]:
@@ -66,9 +80,20 @@ def _of_one_kind(
     ]
 
 
-def _with_ranges_apart(entry: Entry) -> list[Entry]:
-    ranges = [proviso for proviso in entry.provisos if isinstance(proviso.value, Region)]
-    return [replace(entry, provisos=()), *ranges] if ranges else [entry]
+def _with_provisos_apart(entry: Entry, kind: type[Region | Formula]) -> list[Entry]:
+    """The `x=3` of `5，此时x=3` or `当x=3时取5` as a value of its own."""
+    if kind is Formula and isinstance(entry.condition, Formula):
+        return [
+            Entry(entry.condition),
+            replace(entry, condition=None, before=entry.before.partition("时")[2]),
+        ]
+    apart = [proviso for proviso in entry.provisos if isinstance(proviso.value, kind)]
+    return [replace(entry, provisos=()), *apart] if apart else [entry]
+
+
+def _is_extreme_and_place(entries: Sequence[Entry], question: QuestionCues) -> bool:
+    is_pair = len(entries) == 2 and entries[1].link != Link.OR
+    return is_pair and bool(_ASKS_WHERE.search(question.ask)) and len(EXTREME.asked(question)) == 1
 
 
 def _is_a_distance(entry: Entry, question: QuestionCues) -> bool:

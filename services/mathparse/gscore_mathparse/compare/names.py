@@ -4,11 +4,11 @@ import re
 from enum import Enum, auto
 
 from gscore_mathparse.compare.sampling import identical
-from gscore_mathparse.parse.answers import Formula
+from gscore_mathparse.parse.answers import Entry, Formula, Region
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import holds, is_op, variables
 
-_VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△]+)\}?)?")
+_VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△∞]+)\}?)?")
 _FUNCTION = re.compile(r"([fghyFsSP])(?:_\{?\w+\}?)?\((.+)\)(?:_\{?\w+\}?)?")
 _DERIVATIVE = re.compile(
     r"(?P<primes>'+)|^[zuf]_\{?(?P<partial>[xy]+)"
@@ -16,6 +16,8 @@ _DERIVATIVE = re.compile(
 )
 _OTHER_NAME = re.compile(r"\|?[∠△]?[A-Z]{2,4}\|?|d[xyz]|.*\\(?:i+nt|oint|lim|sum).*|lim.*")
 _SEGMENT = re.compile(r"\|?[A-Z]{2}\|?")
+_POINT = re.compile(r"[A-Z](?:_?\d)?'*(?=\([^()]*,)")
+_GROUPING = re.compile(r"\\frac|[{}()\[\]/_ ]")
 _FIGURES = re.compile(r"[-+\d.]+")
 
 
@@ -46,6 +48,26 @@ def letter_and_index(name: str) -> tuple[str, str]:
     """`x` and `1` of `x_1`; empty strings of anything that is no variable."""
     match = _VARIABLE.fullmatch(name)
     return (match[1], match[2] or match[3] or "") if match else ("", "")
+
+
+def plain_name(entry: Entry) -> str:
+    """One spelling of what a value is called: `E(X)` as `EX`, `BA` as `AB`, and the A of `A(1,2)`."""
+    if not isinstance(entry.value, Formula | Region):
+        return ""
+    point = _POINT.match(entry.source)
+    name = entry.value.name or (point[0] if point else "")
+    return "".join(sorted(name.strip("|"))) if _SEGMENT.fullmatch(name) else without_grouping(name)
+
+
+def place_in(text: str, name: str) -> int:
+    """Where the text, which is without grouping, first has the plain name on its own; else -1."""
+    spellings = "|".join(map(re.escape, {name, name[::-1] if _SEGMENT.fullmatch(name) else name}))
+    match = re.search(rf"(?<![A-Za-z])(?:{spellings})(?![A-Za-z\d])", text) if name else None
+    return match.start() if match else -1
+
+
+def without_grouping(text: str) -> str:
+    return _GROUPING.sub("", text)
 
 
 def is_equation(formula: Formula, question: QuestionCues) -> bool:

@@ -36,9 +36,10 @@ class Opposites:
         earlier = [match for match in found if match.start() <= words.find("□")]
         return str((earlier[-1] if earlier else found[0]).lastgroup) if found else ""
 
-    def asked(self, question: QuestionCues) -> set[str]:
+    def asked(self, question: QuestionCues) -> list[str]:
+        """In the question's order."""
         words = _ASKED_VALUE.sub("□", question.ask)
-        return {str(match.lastgroup) for match in self.pattern.finditer(words)}
+        return list(dict.fromkeys(str(match.lastgroup) for match in self.pattern.finditer(words)))
 
 
 def _opposites(need: Need, **labels: str) -> Opposites:
@@ -59,6 +60,7 @@ CHANGE = _opposites(
 TREND = _opposites(
     Need.IN_LISTS, rising="递增|增区间|单调?增|增函数|上升", falling="递减|减区间|单调?减|减函数|下降"
 )
+EXTREME = _opposites(Need.IN_LISTS, high="[极最]大|[至最]多|(?i:max)", low="[极最]小|[至最]少|(?i:min)")
 REMAINDER = _opposites(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
 _MONTHS = "ｊａｎ ｆｅｂ ｍａｒｃｈ ａｐｒ ｍａｙ ｊｕｎｅ ｊｕｌｙ ａｕｇ ｓｅｐｔ ｏｃｔｏ ｎｏｖ ｄｅｃｅ"
 _MEASURES = {"radius": "半径", "diameter": "直径", "perimeter": "周长", "area": "面积", "volume": "[体容]积"}
@@ -68,8 +70,8 @@ OPPOSITES = (
     CHANGE,
     TREND,
     REMAINDER,
+    EXTREME,
     _opposites(Need.NEVER, **{f"month{n}": name for n, name in enumerate(_MONTHS.split())}),
-    _opposites(Need.IN_LISTS, high="[极最]大|(?i:max)", low="[极最]小|(?i:min)"),
     _opposites(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
     _opposites(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),
     _opposites(
@@ -80,6 +82,15 @@ OPPOSITES = (
     _opposites(Need.NEVER, morning="上午|早上|凌晨", afternoon="下午|晚上"),
     _opposites(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
     _opposites(Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面"),
+    _opposites(
+        Need.AS_ASKED,
+        mean=r"期望|均值|平均数|ｍｅａｎ(?!ｓ)|ｅｘｐｅｃｔ|ａｖｅｒａｇｅ|(?<![A-Z])E ?[(\[]?[XYZξη]",
+        variance=r"(?<![协平立均])方差|(?<!ｃｏ)ｖａｒｉａｎｃｅ|(?<![A-Z])D ?[(\[]?[XYZξη]",
+        deviation="标准差|ｄｅｖｉａｔｉｏｎ",
+        median="中位数|ｍｅｄｉａｎ",
+        mode="众数|ｍｏｄｅ(?!ｌ)",
+        spread="极差",
+    ),
     _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
     _opposites(Need.AS_ASKED, **{name: noun + _IS_THE_VALUE for name, noun in _MEASURES.items()}),
     _opposites(Need.AS_ASKED, left="剩[下余有]?□", original="原[来先]?有□", used="(?:用[去了掉]|吃[了掉])□"),

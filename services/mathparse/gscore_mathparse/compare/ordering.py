@@ -1,10 +1,12 @@
 """Puts the values of a list where their labels say they belong."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from gscore_mathparse.compare.labels import subject, words_of
-from gscore_mathparse.compare.opposites import REMAINDER
+from gscore_mathparse.compare.names import place_in, plain_name, without_grouping
+from gscore_mathparse.compare.opposites import OPPOSITES, REMAINDER
 from gscore_mathparse.compare.structure import Solution, is_system, variable_of
 from gscore_mathparse.parse.cues import QuestionCues
 
@@ -15,6 +17,8 @@ _USUAL_ORDERS = ("一二三四五六", "大二三", "大中小")
 
 def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Solution:
     """The given values in the reference's order; as they stand if their labels do not say."""
+    if by_name := _by_name(expected, given):
+        return by_name
     if is_system(given, question) and not any(
         entry.words or variable_of(entry, question) for entry in expected
     ):
@@ -24,9 +28,30 @@ def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Sol
     if ranks := _ranks(given, [" ".join(map(subject, expected))]):
         return [given[ranks.index(rank)] for rank in range(len(given))]
     as_asked = (question.ask, *_FIXED_ORDERS, question.text, *_USUAL_ORDERS)
-    if ranks := _ranks(given, as_asked):
-        return [given[ranks.index(rank)] for rank in _ranks(expected, as_asked) or range(len(given))]
+    for ranks_of in (partial(_ranks_as_named, question=question), partial(_ranks, texts=as_asked)):
+        if ranks := ranks_of(given):
+            return [given[ranks.index(rank)] for rank in ranks_of(expected) or range(len(given))]
     return given[::-1] if _has_one_misplaced_label(expected, given, question) else given
+
+
+def _by_name(expected: Solution, given: Solution) -> Solution:
+    """Each value where the reference has its name, and the others as they stand. Empty if none moves."""
+    ours, theirs = ([plain_name(entry) for entry in side] for side in (expected, given))
+    shared = {name for name in ours if name and ours.count(name) == theirs.count(name) == 1}
+    others = (entry for entry, name in zip(given, theirs, strict=True) if name not in shared)
+    placed = [given[theirs.index(name)] if name in shared else next(others) for name in ours]
+    return placed if placed != given or len(shared) == len(given) else []
+
+
+def _ranks_as_named(entries: Solution, question: QuestionCues) -> list[int] | None:
+    """The order in which the question asks for the values, by their names or by labels that it knows."""
+    ask = without_grouping(question.ask)
+    places = [[place_in(ask, plain_name(entry)) for entry in entries]]
+    for group in OPPOSITES:
+        labels = [group.of(words_of(entry)) for entry in entries]
+        if all(labels) and set(labels) <= set(asked := group.asked(question)):
+            places.append(list(map(asked.index, labels)))
+    return _first_ranking(places)
 
 
 def _has_one_misplaced_label(expected: Solution, given: Solution, question: QuestionCues) -> bool:
@@ -44,8 +69,11 @@ def _ranks(entries: Solution, texts: Sequence[str]) -> list[int] | None:
         re.sub("|".join(_PARENTS), lambda match: _PARENTS[match[0]], subject(entry)) for entry in entries
     ]
     marks = [_own_pieces(own, " ".join(subjects[:n] + subjects[n + 1 :])) for n, own in enumerate(subjects)]
-    for text in texts:
-        found = [_position(pieces, text) for pieces in marks]
+    return _first_ranking([_position(pieces, text) for pieces in marks] for text in texts)
+
+
+def _first_ranking(places: Iterable[list[int]]) -> list[int] | None:
+    for found in places:
         if -1 not in found and len(set(found)) == len(found):
             return [sorted(found).index(position) for position in found]
     return None

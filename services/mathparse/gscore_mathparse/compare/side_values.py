@@ -36,9 +36,7 @@ def without_side_values(
     if len(kept) > len(reference) > 1 and kept[-1].link != Link.OR and _TOTAL.fullmatch(kept[-1].before):
         return kept[:-1]
     if len(reference) == 1 and all(entry.before and entry.link != Link.OR for entry in kept):
-        # Of `看了65页，还剩35页`, the last part alone is in the words of the question.
-        asked = [entry for entry in kept if _echoes_ask(entry, question)]
-        kept = asked if asked == kept[-1:] else kept
+        kept = _in_the_words_of_the_ask(kept, question)
     return kept or answer
 
 
@@ -111,5 +109,14 @@ def _labelled_as_asked(entries: list[Entry], question: QuestionCues) -> list[Ent
     return [entries[found[0]]]
 
 
-def _echoes_ask(entry: Entry, question: QuestionCues) -> bool:
-    return any(piece in question.ask for piece in _PIECE.findall(f"{entry.before}□{entry.after}"))
+def _in_the_words_of_the_ask(entries: list[Entry], question: QuestionCues) -> list[Entry]:
+    """Of `看了65页，还剩35页`, the one part with words that the question asks in and the others lack.
+
+    A later part may correct it, so each must be about something else that the question speaks of.
+    """
+    pieces = [set(_PIECE.findall(f"{entry.before}□{entry.after}")) for entry in entries]
+    own = [each.difference(*pieces[:n], *pieces[n + 1 :]) for n, each in enumerate(pieces)]
+    asked = [n for n, each in enumerate(own) if any(piece in question.ask for piece in each)]
+    if len(asked) == 1 and all(any(piece in question.text for piece in each) for each in own[asked[0] + 1 :]):
+        return [entries[asked[0]]]
+    return entries

@@ -15,6 +15,9 @@ from gscore_mathparse.parse.tree import Symbol, apply, branch, is_op
 
 Solution = list[Entry]
 
+_REPEATED = re.compile(r"([2-9二两三四]) ?重|(?:重数[为是]?|ｍｕｌｔｉｐｌｉｃｉｔｙ) ?([1-9])")
+_DIGITS = str.maketrans("二两三四", "2234")
+
 
 def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution]:
     found: list[Solution] = [[]]
@@ -58,6 +61,12 @@ def variable_of(entry: Entry, question: QuestionCues) -> str:
 
 def is_system(solution: Solution, question: QuestionCues) -> bool:
     return len({variable_of(entry, question) for entry in solution} - {""}) > 1
+
+
+def multiplicity(solution: Solution) -> int:
+    """The 2 of `1（二重）`."""
+    match = _REPEATED.search(" ".join((solution[0].words, *solution[0].remarks)))
+    return int(next(filter(None, match.groups())).translate(_DIGITS)) if match else 1
 
 
 def _unpacked(entry: Entry, question: QuestionCues) -> list[Entry]:

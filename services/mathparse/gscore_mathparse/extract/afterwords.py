@@ -3,7 +3,8 @@
 import re
 
 from gscore_mathparse.extract.conclusions import CONCLUDES
-from gscore_mathparse.extract.sentences import CORRECTION, DOUBT
+from gscore_mathparse.extract.sentences import CORRECTION, DOUBT, VALUE
+from gscore_mathparse.parse.english_words import NUMBERS
 
 _LONGEST = 240
 _MOST = 3
@@ -33,6 +34,18 @@ _DECIDES = re.compile(
     r"|=[^，,]{1,12}(?:符合|满足|是)"
     r"|(?:答案|结果|[解根])[是为]|或|(?i:\b(?:not|no|fails?|extraneous|only|should|answer|or)\b|n't)"
 )
+# A number in words, or a step that is still to be taken
+_GOES_ON = re.compile(
+    r"(?<![统唯])[零一二两三四五六七八九十百半](?![下些定致样般类次点])|[:：，,]\W*\Z|[?？]"
+    r"|\A\W*(?:[再但却而则即]|然[后而]|接[着下]|下面|现在|不过|可是|最后|还[要需])|相反|倒数|[乘除]以|[加减][上去]"
+    rf"|(?i:\b(?:{'|'.join(NUMBERS)}|half|twice|double|but|however|now|next|then|negative|opposite)\b)"
+)
+
+
+def is_aside(sentence: str) -> bool:
+    """Whether a closing sentence neither gives a value nor touches the one before: `这类题很常见。`"""
+    signs = (VALUE, _GOES_ON, _DECIDES, CONCLUDES, DOUBT, CORRECTION)
+    return len(sentence) < _LONGEST and not any(sign.search(sentence) for sign in signs)
 
 
 def without_afterword(text: str) -> str:

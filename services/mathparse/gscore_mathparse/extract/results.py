@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from gscore_mathparse.extract.afterwords import is_aside
 from gscore_mathparse.extract.conclusions import BOLD, CLOSING, with_bold_as_box
 from gscore_mathparse.extract.sentences import DOUBT, VALUE, sentences
 from gscore_mathparse.limits import MAX_CHARS, MAX_VALUES
@@ -48,10 +49,11 @@ _LETTER = re.compile(r"[^\W\d]")
 
 def last_result(text: str, ask: str = "") -> str:
     """The last thing that the text says, if that gives a value. `ask` is the asking part of the question."""
-    if (table := closing_list(text)).startswith("|"):
+    before, _, last = text.rpartition("\n\n")
+    if (table := closing_list(before if is_aside(last) else text)).startswith("|"):
         return table
     said = [sentence for paragraph in text[-MAX_CHARS:].split("\n\n") for sentence in sentences(paragraph)]
-    while said and (CLOSING.match(said[-1]) or not re.search(r"[\w∞∅]", said[-1])):
+    while said and (CLOSING.match(said[-1]) or is_aside(said[-1])):
         said.pop()
     if not said or _CUT_OFF.search(said[-1]) or not _LETTER.search(text):  # bare sums may be any sums
         return ""

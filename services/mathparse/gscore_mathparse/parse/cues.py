@@ -181,6 +181,10 @@ class QuestionCues:
         return bool(_CALCULUS.search(self.text))
 
     @property
+    def is_about_a_distribution(self) -> bool:
+        return bool(re.search("分布|服从|ｄｉｓｔｒｉｂｕｔ", self.ask))
+
+    @property
     def is_about_curves(self) -> bool:
         return bool(_CURVE.search(self.ask))
 

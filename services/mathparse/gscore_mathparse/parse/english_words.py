@@ -43,7 +43,9 @@ PHRASES = {
     "无法确定": r"can(?:not|'t) (?:be determined|say|tell|know|determine)|(?:i am|i'm) not sure",
     "正确": "(?:is |are )?correct|(?:is|are) true",
     "是错误的": "(?:is|are) (?:wrong|incorrect|false|not correct|too (?:many|few|big|small|large))",
-    "舍去": "(?:which )?(?:is )?(?:extraneous|rejected|discarded)",
+    "舍去": "(?:which )?(?:is )?(?:extraneous|rejected|discarded|ruled out|invalid|not valid"
+    "|outside (?:of )?the domain|does(?: not|n't) (?:satisfy|work))"
+    rf"|(?:reject|discard|exclude|rule out)(?={_VALUE}| [a-z] ?=)",
     "不是": rf"(?:{_NOT})(?: be| equal(?: to)?)?(?= ?(?:[-\d\\√π(]|[a-z]\b|option))|(?:is|are)(?: not|n't)",
     "并非": r"(?:did|do|does|will)(?: not|n't) [a-z]+(?= \d)",
     "或": r"or(?! more| less| fewer| equal)|alternatively",

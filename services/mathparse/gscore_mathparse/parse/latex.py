@@ -77,6 +77,7 @@ _AFTER_COMMANDS = Rules(
     (r"(?<![A-Za-z])(?:inf(?:inity)?|oo)(?![A-Za-z])", "∞"),
     (r"(?<![A-Za-z])a(?=(?:sin|cos|tan)h?\([^()]*\)(?![A-Za-z]))", "arc"),  # atan(x), but not asinx
     (r"(?<=[)\]}])\s*U\s*(?=[(\[{])", "∪"),
+    (r"(?<![A-Za-z])[Vv]ar(?= ?[(\[])", "D"),
     ("<=", "≤"),
     (">=", "≥"),
     (r"!=|\\not\s*=", "≠"),

@@ -26,6 +26,8 @@ _SEMICOLON_ROWS = re.compile(
 _TYPED_ROWS = re.compile(r"(?m)(?:^ *[|\[] *(?:-?[\d./]+ +)+-?[\d./]+ *[|\]] *(?:\n|\Z)){2,}")
 _DIAGONAL = re.compile(r"(?:\\\w+\{diag\}|diag)\s*\(([^()]{1,60})\)")
 _TABLE = re.compile(r"(?m)^ *\|(.+)\| *\n *\|[-:| ]+\| *((?:\n *\|.+\| *)+)")
+_RESULTS = re.compile("(?i)结果|答案|值|result|answer|value")
+_WORKING = re.compile("(?i)[算公列]式|过程|计算|方法|formula|working|calculation")
 _HEADING_UNIT = re.compile(r"[(/]([一-鿿]{1,4}|[a-z]{1,3})\)?\s*$")
 
 
@@ -78,6 +80,8 @@ def _table(match: re.Match[str]) -> str:
         [cell.strip() for cell in line.strip().strip("|").split("|")]
         for line in (match[1], *match[2].strip().split("\n"))
     )
+    if _RESULTS.search(headings[-1]) and all(map(_WORKING.search, headings[1:-1])):
+        headings, *rows = ([*row[:1], *row[1:][-1:]] for row in (headings, *rows))
     if len(rows) == 1 and (len(headings) > 2 or re.search(r"\d", rows[0][0])):
         rows = [list(pair) for pair in zip(headings, rows[0], strict=False)]
         headings = rows.pop(0) if not re.search(r"\d", rows[0][-1]) else [""]

@@ -9,7 +9,7 @@ _TOKEN = re.compile(
     r"\d+ \d+ ?/ ?\d+(?![\d.])"  # a mixed number in plain text
     r"|\d+(?:\.\d+)?|\.\d+"
     rf"|{'|'.join(sorted(FUNCTIONS, key=len, reverse=True))}|\\(?:frac|binom|matrix|sum)"
-    r"|[A-Za-df-z]\d(?![\d./])"  # x1 and C2, but not e2
+    r"|[A-Za-df-zα-ορ-ω]\d(?![\d./])"  # x1, λ1 and C2, but not e2
     r"|[A-Za-zα-ωΔ∞∅]|[-+±∓*/÷^_√|!%°':,;¦=∪∩∖()\[\]{}]"
     r")"
 )

@@ -7,7 +7,9 @@ from gscore_mathparse.parse.rewriting import PROSE, Rules
 from gscore_mathparse.parse.units import UNIT_NAMES
 
 _BULLET = re.compile(r"(?m)^ ?(?:[-*+] |\d{1,2}(?:[.)] |、))")
-_PARTS = re.compile(rf"(?:^|(?<=[\s,;。{PROSE}]))(?:第 ?)?\((\d)\)(?: ?问)?[:.]?(?= ?[^\s,;。、和或(]| \()")
+_PARTS = re.compile(
+    rf"(?:^|(?<=[\s,;。{PROSE}]))(?:第 ?)?\(([\da-f])\)(?: ?问)?[:.]?(?= ?[^\s,;。、和或(]| \()"
+)
 _LIST_ITEM = re.compile(r"(?m)^ ?(\d)(?:[.)] |、)")
 
 _INDEX = r"(?:_?\{?\d\}?)?"
@@ -15,11 +17,14 @@ _AFTER_OPERAND = r"(?<=[A-Za-z\dπ)}]) ?"
 _CLAUSE_START = r"(?:^|(?<=[,;、\n])|(?<= 和)) ?"
 _REMARK_START = r"(?<=\S)[,;。\s]{0,4}[,;。(] ?(?:其中|这里)?[\s,]{0,3}"
 _LETTERS = rf"(?:[A-Za-z]{_INDEX}[ ,、和与]*){{1,4}}"
+_BOUND_LETTER = rf" ?([a-z](?:_?0)? ?[<>≤≥∈][^,{PROSE}]+),? ?(?:使得?|都有|满足|(?<=,)|(?<=, ))"
 _IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 
 _LAYOUT = Rules(
     (rf"^[(\[<|](?=.*[{PROSE}])([^()\[\]<>|]*)[)\]>|]。?$", r"\1"),  # [12天]
     (r"[\s,]+(?=[=≈])", " "),  # a chain that goes on in the next line
+    # `解出x：` announces a value, and is no ratio.
+    (rf"(?<=[{PROSE}])(?<![为是])( ?[A-Za-z]) ?:(?! ?[A-Za-z])", r"\1为"),
     (r"(此时[^\n,;]{1,40})\n", r"\1;"),  # where a value is reached ends with its line
     (r"(?<=[=:为是]) ?[\n,][\s,]*", " "),
     (rf"(?<!\.)\.(?=\s*$|\s*\(|\s+[^\d\s]|[{PROSE}])", "。"),
@@ -53,9 +58,13 @@ _OPERATORS = Rules(
 _NAMES = Rules(
     (r"^([a-z](?: ?, ?[a-z])+) ?=([^=()]+)$", r"(\1)=(\2)"),  # a,b=1,2
     (_CLAUSE_START + r"([a-z]) *(?:的值)?[为是](?= *[-\d\\√])", r"\1="),
+    (r"[XYZξη][ ~]+(?=[NBU] ?\([^()]*,)", ""),  # X~N(0,1)
+    (rf"存在{_BOUND_LETTER}", r"∃\1,"),
+    (rf"(?:对于?)?(?:任意|所有)的?{_BOUND_LETTER}", r"∀\1,"),
     (r"(?<![A-Za-z\\])([abST])n(?= ?=)", r"\1_n"),
     (rf"{_REMARK_START}n ?= ?1, ?2,(?: ?3,)? ?\.\.\.?。?\)?", ""),
     (rf"(_\{{?n\b.*?){_REMARK_START}n ?∈ ?N[*+^_{{}} ]*\)?。?$", r"\1"),  # a sequence's index
+    ("(充分|必要)[而但]不", r"\1不"),
     (rf"(?<=[{PROSE}]) ?=", "为"),  # 面积=6
     (rf"{_CLAUSE_START}[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
     (_CLAUSE_START + r"([A-Z]) ?:(?= ?-?\d)", r"\1="),
@@ -94,7 +103,7 @@ def numbered_parts(text: str) -> list[str]:
     """The parts of `(1) … (2) …`, or of a numbered list; none of any other text. Takes normalised text."""
     for pattern in (_PARTS, _LIST_ITEM):
         _, *pieces = pattern.split(text)
-        if len(pieces) > 2 and "123456789".startswith("".join(pieces[::2])):
+        if len(pieces) > 2 and any(row.startswith("".join(pieces[::2])) for row in ("123456789", "abcdef")):
             return [part.lstrip(" \n").rstrip(" \n,;。-*") for part in pieces[1::2]]
     return []
 
