@@ -6,6 +6,7 @@ from functools import partial
 from gscore_mathparse.compare.choices import compare_choices
 from gscore_mathparse.compare.evaluate import UndefinedError
 from gscore_mathparse.compare.hedging import hedges
+from gscore_mathparse.compare.labels import with_stated_label
 from gscore_mathparse.compare.matching import match_entries
 from gscore_mathparse.compare.verdicts import says_in_a_sentence
 from gscore_mathparse.judgement import Reason
@@ -19,7 +20,8 @@ from gscore_mathparse.parse.wording import numbered_parts
 # The base of `52_8` may be left off.
 _BASE = re.compile(r"^(\d+)_(?:\d|\{\d+\})$")
 _LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^(?!.*(?:可能|也许))[^不非没或]{0,12}[是为]|[。,;]")
-_DENIAL = re.compile("(?:[不非没][是有]?|ｎｏｔ)(?:一个|ａｎ?|ｔｈｅ)?$")
+# These make another thing of the words that follow.
+_DENIAL = re.compile("(?:[不非没][是有]?|ｎｏｔ|等腰)(?:一个|ａｎ?|ｔｈｅ)?$")
 # One case alone, which is neither rejected nor followed by another value for the letter
 _CONDITION = re.compile(
     r"[ ,]*当 ?(?P<condition>(?P<name>\w) ?[=<>≤≥∈][^时]*)时"
@@ -91,7 +93,7 @@ def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
         figures = [re.findall(r"[-+<>≤≥≠\d]+", "".join(reading.remarks)) for reading in (reference, answer)]
         is_same = is_same and (figures[0] == figures[1] or not all(figures))
         return Reason.SAME_TEXT if is_same else Reason.UNREADABLE
-    reason = match_entries(reference.entries, answer.entries, reader.question)
+    reason = match_entries(reference.entries, with_stated_label(answer, reference), reader.question)
     if not reason.accepted:
         return reason
     said = "".join((*answer.prose, *(entry.words for entry in answer.entries)))

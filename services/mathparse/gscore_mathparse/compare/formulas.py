@@ -82,7 +82,7 @@ def _compare_families(
     reference, answer = (replace(side, tree=with_signs(side.tree, signs)) for side in (reference, answer))
     is_explicit = not (is_equation(reference, question) or is_equation(answer, question))
     if is_explicit and len(constants) == 1 and is_added(constants[0], reference.tree):
-        is_same = names_agree(reference, answer) and same_antiderivative(
+        is_same = names_agree(reference, answer, question) and same_antiderivative(
             reference.tree, answer.tree, *constants
         )
     else:
@@ -102,7 +102,7 @@ def _compare_families(
             )
             or (
                 is_explicit
-                and names_agree(reference, answer)
+                and names_agree(reference, answer, question)
                 and same_span(reference.tree, answer.tree, constants)
             )
             or (len(constants) == 1 and same_level_curves(reference, answer, *constants))
@@ -159,7 +159,7 @@ def _compare(
         elif any(verdicts):
             reason = _form(reference, tree, question) if check_form else Reason.EQUAL
             if reason.accepted:
-                return reason if names_agree(reference, answer) else Reason.WRONG_LABEL
+                return reason if names_agree(reference, answer, question) else Reason.WRONG_LABEL
         elif reason == Reason.DIFFERENT_VALUE and not scale and approximates(tree, reference.tree):
             has_decimals = any(isinstance(part, Number) and part.places for part in walk(tree))
             reason = Reason.APPROXIMATION if has_decimals else reason

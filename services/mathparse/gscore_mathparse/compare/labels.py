@@ -1,10 +1,11 @@
 """The words that say what a value is: 极大值, 下降, 甲班."""
 
 import re
+from dataclasses import replace
 
 from gscore_mathparse.compare.names import letter_and_index
 from gscore_mathparse.compare.opposites import CHANGE, OPPOSITES, Need
-from gscore_mathparse.parse.answers import Entry, Formula
+from gscore_mathparse.parse.answers import Entry, Formula, Reading
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.rewriting import PROSE
 from gscore_mathparse.parse.units import Unit
@@ -16,7 +17,8 @@ _FILLER = re.compile(
 # `有2个极值点` answers only a question that counts something.
 _THINGS = re.compile(f"(?!.?.?单位)[{PROSE}]{{2}}")
 _COUNTS = re.compile("(?<![一这])个|[几有共]|多少|数[量目]")
-_TELLING_NAME = re.compile(rf"max|min|[{PROSE}]|^[ED][(\[]?[XYZξη][)\]]?$")
+_TELLING_NAME = re.compile(rf"max|min|[{PROSE}∩∪]|^[ED]\(?[XYZξη]\)?$")
+_DENIED = re.compile("(?:不是?|非)(?:相互)?([一-鿿]{2})")
 _FAMILY = re.compile(r"[A-Z](?=\()")
 _COMPARISON = re.compile("比|^[多少]")
 
@@ -43,8 +45,12 @@ def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_
     ordinals = [set(re.findall(r"第 ?(\d+)", words)) for words in (ours, theirs)]
     if all(ordinals) and ordinals[0].isdisjoint(ordinals[1]):
         return False
+    if _denies(ours, theirs) or _denies(theirs, ours):
+        return False
     for group in OPPOSITES:
         expected, given = group.of(ours), group.of(theirs)
+        if group is CHANGE and given and _is_turned_round(theirs, ours if "比" in ours else question.ask):
+            given = "up" if given == "down" else "down"
         if expected == given:
             continue
         if (expected and given) or group.need == Need.BOTH_WAYS:
@@ -59,6 +65,18 @@ def labels_agree(reference: Entry, answer: Entry, question: QuestionCues, *, in_
         return False
     is_other_subject = _subjects_differ(subject(reference), subject(answer), question)
     return not is_other_subject and (bool(CHANGE.of(ours)) or not is_unasked_difference(answer, question))
+
+
+def _denies(words: str, other: str) -> bool:
+    """True of `A与B不独立` beside `A与B独立`."""
+    return any(word in other and word not in _DENIED.findall(other) for word in _DENIED.findall(words))
+
+
+def _is_turned_round(words: str, comparison: str) -> bool:
+    """True of `乙比甲少` beside `甲比乙多`, which says the same."""
+    standard = re.search("比([甲乙丙丁]|..)", comparison)
+    subject, _, other = words.partition("比")
+    return bool(standard and other and standard[1] in subject and standard[1] not in other)
 
 
 def _answers_something_else(reference: Entry, answer: Entry, question: QuestionCues) -> bool:
@@ -78,6 +96,17 @@ def _answers_something_else(reference: Entry, answer: Entry, question: QuestionC
     if re.match("[时处].*[最极][大小]", answer.after):
         return question.asked_noun in ("大值", "小值") and not re.search("[何哪]", question.ask)
     return letter in question.letters and question.asked_name.lower() not in ("", letter.lower())
+
+
+def with_stated_label(answer: Reading, reference: Reading) -> tuple[Entry, ...]:
+    """The answer's values. A lone one takes on a label that it needs from a clause such as `方向向左`."""
+    if not (answer.prose and len(answer.entries) == len(reference.entries) == 1):
+        return answer.entries
+    needed = [
+        group for group in OPPOSITES if group.need == Need.ALWAYS and group.of(words_of(*reference.entries))
+    ]
+    said = [each for each in answer.prose if "不" not in each and any(group.of(each) for group in needed)]
+    return tuple(replace(entry, after=" ".join([entry.after, *said]).strip()) for entry in answer.entries)
 
 
 def is_unasked_label(entry: Entry, reference: Entry, question: QuestionCues) -> bool:

@@ -143,7 +143,7 @@ def _match_solution(expected: Solution, given: Solution, question: QuestionCues)
     def twin(ours: Entry, candidates: Solution) -> int | None:
         return next((n for n, theirs in enumerate(candidates) if compare(ours, theirs).accepted), None)
 
-    if _is_self_describing(given, question) and _is_self_describing(expected, question):
+    if _are_self_describing(expected, given, question):
         is_same = {twin(ours, given) for ours in expected} == set(range(len(given)))
         reason = Reason.EQUAL if is_same else Reason.DIFFERENT_VALUE
     else:
@@ -164,8 +164,8 @@ def _as_system(solution: Solution, other: Solution, question: QuestionCues) -> S
     return [Entry(Formula(part, name)) for name, part in zip(names, parts, strict=True)]
 
 
-def _is_self_describing(solution: Solution, question: QuestionCues) -> bool:
-    """Whether names, labels, types or conditions tell every value from every other, so that order is free."""
+def _are_self_describing(expected: Solution, given: Solution, question: QuestionCues) -> bool:
+    """Whether names, labels, types or conditions leave each value only one partner, so that order is free."""
 
     def differ(first: Entry, second: Entry) -> bool:
         conditions = {first.condition, second.condition} - {None}
@@ -177,7 +177,8 @@ def _is_self_describing(solution: Solution, question: QuestionCues) -> bool:
             or conflict(first, second)
         )
 
-    return all(differ(*two) for two in combinations(solution, 2))
+    are_apart = all(differ(*two) for side in (given, expected) for two in combinations(side, 2))
+    return are_apart and all(sum(not differ(ours, theirs) for theirs in given) <= 1 for ours in expected)
 
 
 def _coordinates(entry: Entry) -> tuple[Node, ...]:

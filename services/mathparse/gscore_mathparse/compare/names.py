@@ -9,13 +9,14 @@ from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.tree import holds, is_op, variables
 
 _VARIABLE = re.compile(r"[∠△]?([A-Za-zα-ωΔ])(?:_?(\d+)|_\{?([\w,△∞]+)\}?)?")
-_FUNCTION = re.compile(r"([fghyFsSP])(?:_\{?\w+\}?)?\((.+)\)(?:_\{?\w+\}?)?")
+_FUNCTION = re.compile(r"([fghyFsSPED])(?:_\{?\w+\}?)?\((.+)\)(?:_\{?\w+\}?)?")
 _DERIVATIVE = re.compile(
     r"(?P<primes>'+)|^[zuf]_\{?(?P<partial>[xy]+)"
     r"|(?:frac\{?|^)[d∂](?:\^\{?(?P<order>\d)\}?)?[A-Za-z]?(?:\(x\))?\}?[{/][d∂](?P<leibniz>\w)"
 )
 _OTHER_NAME = re.compile(r"\|?[∠△]?[A-Z]{2,4}\|?|d[xyz]|.*\\(?:i+nt|oint|lim|sum).*|lim.*")
 _SEGMENT = re.compile(r"\|?[A-Z]{2}\|?")
+_ANGLE = re.compile("∠[A-Z](?:[A-Z]{2})?")
 _POINT = re.compile(r"[A-Z](?:_?\d)?'*(?=\([^()]*,)")
 _GROUPING = re.compile(r"\\frac|[{}()\[\]/_ ]")
 _FIGURES = re.compile(r"[-+\d.]+")
@@ -51,18 +52,16 @@ def letter_and_index(name: str) -> tuple[str, str]:
 
 
 def plain_name(entry: Entry) -> str:
-    """One spelling of what a value is called: `E(X)` as `EX`, `BA` as `AB`, and the A of `A(1,2)`."""
+    """One spelling of what a value is called: `E(X)` as `EX`, and the A of `A(1,2)`."""
     if not isinstance(entry.value, Formula | Region):
         return ""
     point = _POINT.match(entry.source)
-    name = entry.value.name or (point[0] if point else "")
-    return "".join(sorted(name.strip("|"))) if _SEGMENT.fullmatch(name) else without_grouping(name)
+    return without_grouping(entry.value.name or (point[0] if point else ""))
 
 
 def place_in(text: str, name: str) -> int:
     """Where the text, which is without grouping, first has the plain name on its own; else -1."""
-    spellings = "|".join(map(re.escape, {name, name[::-1] if _SEGMENT.fullmatch(name) else name}))
-    match = re.search(rf"(?<![A-Za-z])(?:{spellings})(?![A-Za-z\d])", text) if name else None
+    match = re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z\d])", text) if name else None
     return match.start() if match else -1
 
 
@@ -95,7 +94,7 @@ def may_name_the_answer(formula: Formula, question: QuestionCues) -> bool:
     return not any(variables(left) & variables(asked) for asked in question.expressions)
 
 
-def names_agree(reference: Formula, answer: Formula) -> bool:
+def names_agree(reference: Formula, answer: Formula, question: QuestionCues) -> bool:
     kinds = {kind_of(reference), kind_of(answer)}
     if reference.name == answer.name or not (reference.name and answer.name):
         return True
@@ -114,7 +113,17 @@ def names_agree(reference: Formula, answer: Formula) -> bool:
         (our_order, ours), (their_order, theirs) = _derivative(reference.name), _derivative(answer.name)
         return our_order == their_order and len({ours, theirs} - {""}) <= 1
     if all(_SEGMENT.fullmatch(side.name) for side in (reference, answer)):
-        return sorted(reference.name.strip("|")) == sorted(answer.name.strip("|"))
+        ours, theirs = reference.name.strip("|"), answer.name.strip("|")
+        is_directed = "|" not in reference.name + answer.name and (
+            is_op(reference.tree, "()", "matrix")
+            or re.search("向量|ｖｅｃｔｏｒ|vec|arrow", question.raw + question.text)
+        )
+        return ours == theirs or (ours == theirs[::-1] and not is_directed)
+    if all(_ANGLE.fullmatch(side.name) for side in (reference, answer)):
+        ours, theirs = reference.name[1:], answer.name[1:]
+        return ours[len(ours) // 2] == theirs[len(theirs) // 2] and (
+            len(ours) != len(theirs) or ours == theirs[::-1]
+        )
     if kinds == {Kind.VARIABLE}:
         (ours, our_index), (theirs, their_index) = (
             letter_and_index(reference.name),
@@ -125,7 +134,9 @@ def names_agree(reference: Formula, answer: Formula) -> bool:
     ours_called, theirs_called = _FUNCTION.fullmatch(reference.name), _FUNCTION.fullmatch(answer.name)
     if ours_called and theirs_called and not re.search("[a-z]", ours_called[2] + theirs_called[2]):
         is_one_function = ours_called[1] == theirs_called[1] or "y" in (ours_called[1], theirs_called[1])
-        return is_one_function and ours_called[2] == theirs_called[2]
+        # P(A) may be the answer's own name for P(X≥1).
+        are_alike = len({bool(re.search("[=<>≤≥]", each[2])) for each in (ours_called, theirs_called)}) == 1
+        return is_one_function and (ours_called[2] == theirs_called[2] or not are_alike)
     return True
 
 

@@ -53,17 +53,39 @@ _PERCENT = "(?:□(?=..[.。]?$)|%|ｐｅｒｃｅｎｔ(?:ａｇｅ)?) ?"
 CHANGE = _opposites(
     Need.ALWAYS,
     up=rf"(?:上升|增[加长大产幅]|提[高价]|升高|上调|涨|(?<![至最不])(?:多|快|贵|高出)){_UP_TO_VALUE}"
+    r"|比[^□]{1,8}(?<!最)[高大]了?□"
     rf"|{_PERCENT}增加(?! ?□)",
     down=rf"(?:减[少小产]|下调|降|跌|便宜|节[省约]|(?<![至最多])(?:少|慢|低)){_UP_TO_VALUE}"
+    r"|比[^□]{1,8}(?<!最)[矮小]了?□"
     rf"|{_PERCENT}减少(?! ?□)",
 )
 TREND = _opposites(
     Need.IN_LISTS, rising="递增|增区间|单调?增|增函数|上升", falling="递减|减区间|单调?减|减函数|下降"
 )
-EXTREME = _opposites(Need.IN_LISTS, high="[极最]大|[至最]多|(?i:max)", low="[极最]小|[至最]少|(?i:min)")
-REMAINDER = _opposites(Need.NEVER, quotient="商[为是:]?□", remainder="余数?[为是:]?□")
+EXTREME = _opposites(
+    Need.IN_LISTS,
+    high="[极最]大|[至最]多|(?i:max)|ｇｒｅａｔｅｓｔ|ｌａｒｇｅｓｔ",
+    low="[极最]小|[至最]少|(?i:min)|ｌｅａｓｔ|ｓｍａｌｌｅｓｔ",
+    saddle="鞍点|ｓａｄｄｌｅ",
+)
+REMAINDER = _opposites(
+    Need.NEVER,
+    quotient="(?:商|ｑｕｏｔｉｅｎｔ) ?[为是:]?□",
+    remainder="(?:余数?|ｒｅｍａｉｎｄｅｒ) ?[为是:]?□",
+)
+_COMPASS = {"east": "东", "south": "南", "west": "西", "north": "北"}
 _MONTHS = "ｊａｎ ｆｅｂ ｍａｒｃｈ ａｐｒ ｍａｙ ｊｕｎｅ ｊｕｌｙ ａｕｇ ｓｅｐｔ ｏｃｔｏ ｎｏｖ ｄｅｃｅ"
-_MEASURES = {"radius": "半径", "diameter": "直径", "perimeter": "周长", "area": "面积", "volume": "[体容]积"}
+# The quantities of one topic, which an answer may mix up
+_QUANTITIES = (
+    "半径 直径 周长 面积 [体容]积",
+    "振幅 周期 (?<![角圆])频率 初相位?",
+    "首项 公差 公比",
+    "离心率 (?<!半)焦距 (?:[长短实虚]半|半[长短实虚])轴长? [长实]轴长? [短虚]轴长?",
+    "斜率 截距 倾斜角",
+    "实部 虚部 辐角",
+    "公[因约]数 公倍数",
+    "散度 旋度 梯度",
+)
 # In a question, `面积` may also end the sentence.
 _IS_THE_VALUE = r"(?=[ A-Za-z]*(?:[为是:]约?)?□|[^□\d]*$)"
 OPPOSITES = (
@@ -75,27 +97,59 @@ OPPOSITES = (
     _opposites(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
     _opposites(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),
     _opposites(
-        Need.ALWAYS, left="[向往]左|左移", right="[向往]右|右移", up="[向往]上|上移", down="[向往]下|下移"
+        Need.ALWAYS,
+        left="[向往]左|左移|x轴的?负方向",
+        right="[向往]右|右移|x轴的?正方向",
+        up="[向往]上|上移",
+        down="[向往]下|下移",
     ),
-    _opposites(Need.ALWAYS, east="[向往偏]东", south="[向往偏]南", west="[向往偏]西", north="[向往偏]北"),
+    _opposites(
+        Need.ALWAYS, **{name: f"[向往偏以正]{point}|{point}[边面侧方]" for name, point in _COMPASS.items()}
+    ),
+    _opposites(Need.ALWAYS, clockwise="顺时针", anticlockwise="逆时针"),
+    _opposites(Need.ALWAYS, removable="可去", jump="跳跃", infinite=r"无穷\W?间断", oscillating="[振震]荡"),
+    _opposites(Need.ALWAYS, accepted="接受|(?:不能?|无法)拒绝", rejected="拒绝(?!域)"),
+    _opposites(Need.ALWAYS, independent="独立", exclusive="互斥|互不相容", complementary="对立"),
+    _opposites(Need.NEVER, parallel="平行(?!四|于)|∥|parallel", perpendicular="垂直(?![渐于平])|⊥|perp"),
     _opposites(Need.ALWAYS, early="提前|早了?□", late="推迟|延[迟后]|[晚迟]了?□"),
     _opposites(Need.NEVER, morning="上午|早上|凌晨", afternoon="下午|晚上"),
     _opposites(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
-    _opposites(Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面"),
+    _opposites(
+        Need.AS_ASKED, tangent="切线|切平面", normal="法线|法平面", asymptote="渐近线", directrix="准线"
+    ),
+    _opposites(Need.AS_ASKED, level="水平渐近", upright="[铅垂竖][直垂]渐近", oblique="斜渐近"),
     _opposites(
         Need.AS_ASKED,
-        mean=r"期望|均值|平均数|ｍｅａｎ(?!ｓ)|ｅｘｐｅｃｔ|ａｖｅｒａｇｅ|(?<![A-Z])E ?[(\[]?[XYZξη]",
-        variance=r"(?<![协平立均])方差|(?<!ｃｏ)ｖａｒｉａｎｃｅ|(?<![A-Z])D ?[(\[]?[XYZξη]",
+        mean=r"期望|均值|平均数|ｍｅａｎ(?!ｓ)|ｅｘｐｅｃｔ|ａｖｅｒａｇｅ|(?<![A-Z])E ?\(?[XYZξη]",
+        variance=r"(?<![协平立均])方差|(?<!ｃｏ)ｖａｒｉａｎｃｅ|(?<![A-Z])D ?\(?[XYZξη]",
         deviation="标准差|ｄｅｖｉａｔｉｏｎ",
         median="中位数|ｍｅｄｉａｎ",
         mode="众数|ｍｏｄｅ(?!ｌ)",
         spread="极差",
     ),
+    _opposites(Need.NEVER, intersection="交集|∩", union="并集|∪"),
     _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
-    _opposites(Need.AS_ASKED, **{name: noun + _IS_THE_VALUE for name, noun in _MEASURES.items()}),
-    _opposites(Need.AS_ASKED, left="剩[下余有]?□", original="原[来先]?有□", used="(?:用[去了掉]|吃[了掉])□"),
-    _opposites(Need.IN_LISTS, concave="凹", convex="凸", inflection="拐点"),
+    *(
+        _opposites(
+            Need.AS_ASKED, **{f"noun{n}": noun + _IS_THE_VALUE for n, noun in enumerate(nouns.split())}
+        )
+        for nouns in _QUANTITIES
+    ),
+    _opposites(
+        Need.AS_ASKED,
+        left="剩[下余有]?□",
+        original="原[来先]?有□",
+        used="(?:用[去了掉]|吃[了掉])□",
+        lacking="还[差缺]□",
+    ),
+    _opposites(
+        Need.IN_LISTS,
+        concave="凹|ｃｏｎｃａｖｅ ?ｕｐ",
+        convex="凸|ｃｏｎｃａｖｅ ?ｄｏｗｎ",
+        inflection="拐点|ｉｎｆｌｅｃｔ",
+    ),
     _opposites(Need.NEVER, **{f"party{n}": _FIRST_PARTY.format(party) for n, party in enumerate("甲乙丙丁")}),
+    _opposites(Need.NEVER, **{plan: f"□时[^A-D]{{0,4}}{plan}(?![A-Za-z])" for plan in "ABCD"}),
     _opposites(
         Need.BOTH_WAYS,
         above=r"(?<!不)(?:大于|超过|多于|高于)□|不止□|□(?:以上|多(?![少余])|余$)",

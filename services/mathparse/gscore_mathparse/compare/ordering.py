@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from gscore_mathparse.compare.labels import subject, words_of
 from gscore_mathparse.compare.names import place_in, plain_name, without_grouping
 from gscore_mathparse.compare.opposites import OPPOSITES, REMAINDER
 from gscore_mathparse.compare.structure import Solution, is_system, variable_of
+from gscore_mathparse.parse.answers import Entry
 from gscore_mathparse.parse.cues import QuestionCues
 
 _PARENTS = {"爸爸": "爸爸 父", "妈妈": "妈妈 母"}
+_USUAL_MEANINGS = {
+    "V": "体积", "S": "面积", "C": "周长", "r": "半径", "R": "半径", "T": "周期", "A": "振幅", "φ": "初相",
+    "e": "离心率", "k": "斜率", "a1": "首项", "d": "公差", "q": "公比", "x": "定义域",
+    "y": "值域", "Δ": "判别式",
+}  # fmt: skip
 _FIXED_ORDERS = ("甲乙丙丁", "ABCD123456")
 _USUAL_ORDERS = ("一二三四五六", "大二三", "大中小")
 
@@ -19,8 +26,12 @@ def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Sol
     """The given values in the reference's order; as they stand if their labels do not say."""
     if by_name := _by_name(expected, given):
         return by_name
-    if is_system(given, question) and not any(
-        entry.words or variable_of(entry, question) for entry in expected
+    given = [_with_usual_meaning(entry, question) for entry in given]
+    expected = [_with_usual_meaning(entry, question) for entry in expected]
+    if (
+        is_system(given, question)
+        and not all(entry.words for entry in given)
+        and not any(entry.words or variable_of(entry, question) for entry in expected)
     ):
         return sorted(given, key=lambda entry: variable_of(entry, question).lower())
     if any(REMAINDER.of(words_of(entry)) for entry in expected):
@@ -32,6 +43,12 @@ def in_order(expected: Solution, given: Solution, question: QuestionCues) -> Sol
         if ranks := ranks_of(given):
             return [given[ranks.index(rank)] for rank in ranks_of(expected) or range(len(given))]
     return given[::-1] if _has_one_misplaced_label(expected, given, question) else given
+
+
+def _with_usual_meaning(entry: Entry, question: QuestionCues) -> Entry:
+    """Labels `V=6` as 体积, if the question asks for that."""
+    noun = _USUAL_MEANINGS.get(plain_name(entry), "")
+    return replace(entry, before=noun) if noun and not entry.words and noun in question.ask else entry
 
 
 def _by_name(expected: Solution, given: Solution) -> Solution:

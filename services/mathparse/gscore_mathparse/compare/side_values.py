@@ -15,6 +15,7 @@ _SCENE = re.compile("^(?:为了|要?使)|趋[向近于]|ａｆｔｅｒ.*□|^�
 _OWN_LABEL = re.compile("(?:[小大]值|[长径积距率轴宽高差比心点])[为是:]? ?$")
 # Each two characters of Chinese, or the start of an English word before the value
 _PIECE = re.compile("(?=([^ａ-ｚ □]{2}|(?<![ａ-ｚ])[ａ-ｚ]{4}(?=.*□)))")
+_SUBJECT = re.compile(r"[△⊙][A-Z]+|[fg]\(x\)|[lXY](?:_\d)?")
 _TOTAL = re.compile("[一总]?共有?|[合总共]计")
 
 
@@ -50,6 +51,8 @@ def _is_side_value(entry: Entry, reference: Sequence[Entry], question: QuestionC
             return name in free and not any(isinstance(value, Region) for value in expected)
         case Formula(tree) if "化简" in entry.before and variables(tree):  # before its value is worked out
             return not free
+    if _SUBJECT.fullmatch(entry.source) and entry.after and not entry.before.endswith(("为", "是", ":")):
+        return not any(other.source == entry.source for other in reference)  # the f(x) of `f(x)是奇函数`
     if "ａｆｔｅｒ" in entry.before and question.gives(entry):
         return True
     if len(reference) == 1 and is_unasked_label(entry, reference[0], question):

@@ -21,6 +21,7 @@ _DIGITS = str.maketrans("二两三四", "2234")
 
 def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution]:
     found: list[Solution] = [[]]
+    entries = _with_named_sets_whole(entries)
     for entry in (part for whole in with_merged_regions(entries) for part in _unpacked(whole, question)):
         name = variable_of(entry, question)
         repeats = (
@@ -67,6 +68,18 @@ def multiplicity(solution: Solution) -> int:
     """The 2 of `1（二重）`."""
     match = _REPEATED.search(" ".join((solution[0].words, *solution[0].remarks)))
     return int(next(filter(None, match.groups())).translate(_DIGITS)) if match else 1
+
+
+def _with_named_sets_whole(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """The members of `A∩B={2}，A∪B={1,2}` are no roots to be pooled."""
+    names = {
+        entry.value.name or entry.before
+        for entry in entries
+        if isinstance(entry.value, Formula) and is_op(entry.value.tree, "{}") and entry.link != Link.OR
+    }
+    if len(names - {""}) != len(entries) or len(entries) < 2:
+        return entries
+    return [replace(entry, value=as_region(entry.value) or entry.value) for entry in entries]
 
 
 def _unpacked(entry: Entry, question: QuestionCues) -> list[Entry]:

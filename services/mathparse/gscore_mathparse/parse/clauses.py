@@ -27,6 +27,7 @@ _CONCLUDES = re.compile(r" ?(?:所以|因此|故(?!事)|综上|解之?得|可得
 _PROSE = re.compile(rf"[{PROSE}](?![^{{]*\}})")
 _ENDS_IN_UNIT = re.compile(rf"(?:\d ?(?:{UNIT_NAMES})|(?<!\^)∞) ?$")
 _AWAITS_VALUE = re.compile(rf"[{PROSE} ]*[为是得有:][: ]*")
+_PROBABILITY = re.compile(r"P\([^()]*[=<>≤≥][^()]*\) ?=")
 _DECIMAL, _FRACTION = r"-?\d+\.\d+", r"-?(?:\d+/\d+|\\frac[\d{} ]+)"
 # `0.5(1/2)` is one number spelt twice, and no product.
 _RESPELT = re.compile(rf"(?:[a-z] ?= ?)?(?:{_DECIMAL} *\|{_FRACTION}|{_FRACTION} *\|{_DECIMAL})")
@@ -98,7 +99,7 @@ def _without_remarks(text: str) -> tuple[str, tuple[str, ...]]:
             is_unit = unit is not None and unit[1] == len(inside)
             if is_unit and re.search(r"[\dπ}] ?$", before) and not re.fullmatch(r"[a-z]\^\d", inside):
                 kept, resume = before + inside, position + 1
-            elif (
+            elif not _PROBABILITY.match(text, max(opened - 1, 0)) and (
                 _PROSE.search(inside)
                 or re.search("[=≈<>≤≥≠∈]", inside)
                 or _ENDS_IN_UNIT.search(before)

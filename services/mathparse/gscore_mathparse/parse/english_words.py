@@ -31,6 +31,15 @@ DENOMINATORS = {
 _VALUE = r"(?= ?[-\d\\√π(])"
 _NOT = r"(?:is|are|was|can|could|would|does)(?:n't|not| not)|be not|never|not|rather than|instead of"
 _CONSTANT = r"(?:an? |the |any )?(?:arbitrary |integration )?(?:constants?(?: of integration)?|integers?)"
+
+
+def _towards(way: str) -> str:
+    return (
+        rf"(?:to the|units?|mov(?:es?|ing)|shift(?:ed)?) {way}(?! of)"
+        rf"|(?<!concave ){way}wards?|{way}(?= [\d.]+ units?)"
+    )
+
+
 PHRASES = {
     # Answers that are words
     "无解": r"no (?:real )?(?:solutions?|roots?)|(?:the )?empty set",
@@ -63,8 +72,13 @@ PHRASES = {
     "余": r"(?:with a )?remainder(?: of)?(?= \d)",
     # Labels
     "最大值": "maximum(?: value)?", "最小值": "minimum(?: value)?", "递增": "increasing",
-    "递减": "decreasing", "增加": r"increase[sd]?(?: by| of)?", "减少": r"decrease[sd]?(?: by| of)?",
+    "递减": "decreasing", "增加": r"increase[sd]?(?: by| of)?|(?:rises?|rose|grows?|grew) by",
+    "减少": r"decrease[sd]?(?: by| of)?|(?:falls?|fell|drops?|dropped) by",
     "盈利": "profit", "亏": "loss", "上午": r"a\.m\.?|(?<=\d )am", "下午": r"p\.m\.?|(?<=\d )pm",
+    "逆时针": "(?:counter|anti)-?clockwise", "顺时针": "clockwise",
+    "向左": _towards("left") + "|negative direction", "向上": _towards("up"),
+    "向右": _towards("right") + "|positive direction", "向下": _towards("down"),
+    "最大公因数": "gcd|hcf", "最小公倍数": "lcm", "散度": "divergence|div(?= ?[A-Z])", "旋度": "curl|rot",
     "共": "(?:a )?total of|in total|altogether",
     ",此时": r"(?<=[\d}] )(?:(?:attained|achieved) )?at(?= [a-z] ?=)",
     # What holds a sentence together

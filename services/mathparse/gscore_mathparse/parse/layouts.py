@@ -26,6 +26,7 @@ _SEMICOLON_ROWS = re.compile(
 _TYPED_ROWS = re.compile(r"(?m)(?:^ *[|\[] *(?:-?[\d./]+ +)+-?[\d./]+ *[|\]] *(?:\n|\Z)){2,}")
 _DIAGONAL = re.compile(r"(?:\\\w+\{diag\}|diag)\s*\(([^()]{1,60})\)")
 _TABLE = re.compile(r"(?m)^ *\|(.+)\| *\n *\|[-:| ]+\| *((?:\n *\|.+\| *)+)")
+_CHANCES = re.compile(r"[Pp](?:\([^()]*\))?|概率")
 _RESULTS = re.compile("(?i)结果|答案|值|result|answer|value")
 _WORKING = re.compile("(?i)[算公列]式|过程|计算|方法|formula|working|calculation")
 _HEADING_UNIT = re.compile(r"[(/]([一-鿿]{1,4}|[a-z]{1,3})\)?\s*$")
@@ -70,6 +71,8 @@ def _environment(match: re.Match[str]) -> str:
         return left + "\\begin{cases}" + match["body"] + "\\end{cases}"
     if name == "aligned" or re.search(_RELATION, match["body"]):
         return match[0]
+    if distribution := _distribution([row.split("&") for row in rows]):
+        return distribution
     # A determinant is not read, but its cells stay apart.
     return left + _matrix([row.split("&") for row in rows], "vmatrix" if name[0] in "vV" else "matrix")
 
@@ -80,6 +83,8 @@ def _table(match: re.Match[str]) -> str:
         [cell.strip() for cell in line.strip().strip("|").split("|")]
         for line in (match[1], *match[2].strip().split("\n"))
     )
+    if distribution := _distribution([headings, *rows]):
+        return distribution
     if _RESULTS.search(headings[-1]) and all(map(_WORKING.search, headings[1:-1])):
         headings, *rows = ([*row[:1], *row[1:][-1:]] for row in (headings, *rows))
     if len(rows) == 1 and (len(headings) > 2 or re.search(r"\d", rows[0][0])):
@@ -89,6 +94,14 @@ def _table(match: re.Match[str]) -> str:
     return "\n".join(
         _labelled(label, ",".join(values) + (unit[1] if unit else "")) for label, *values in rows
     )
+
+
+def _distribution(rows: list[list[str]]) -> str:
+    """A row of a variable's values over a row of their probabilities, as `P(X=0)=0.1` and so on."""
+    if len(rows) != 2 or len(rows[0]) != len(rows[1]) or not _CHANCES.fullmatch(rows[1][0].strip("$* \n")):
+        return ""
+    name, *values = (cell.strip("$* \n") for cell in rows[0])
+    return "\n".join(f"P({name}={value})={chance}" for value, chance in zip(values, rows[1][1:], strict=True))
 
 
 def _labelled(label: str, value: str) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from gscore_mathparse.parse.answers import Entry, Formula, Link, Region, Value, Word
+from gscore_mathparse.parse.answers import Entry, Formula, Link, Region, Text, Value, Word
 from gscore_mathparse.parse.latex import compact
 from gscore_mathparse.parse.rewriting import PROSE
 from gscore_mathparse.parse.statements import read_statement, top_level
@@ -129,8 +129,9 @@ def _with_words(entries: list[Entry], clause: str) -> list[Entry]:
         values = [
             entry for entry in entries if entry.source not in compact(before) and not entry.source.isalpha()
         ]
-        return [
-            Entry(Word(str(word.lastgroup)), source=word[0], before=before, after="" if values else after),
-            *values,
-        ]
+        verdict = Entry(
+            Word(str(word.lastgroup)), source=word[0], before=before, after="" if values else after
+        )
+        case = entries[0].value if entries and f"{entries[0].source}时" in compact(before) else None
+        return [replace(verdict, condition=None if isinstance(case, Text) else case), *values]
     return entries

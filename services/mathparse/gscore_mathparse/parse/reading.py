@@ -110,11 +110,17 @@ class Reader:
             elif _is_rejected(clause, found):
                 found = []
             elif clause.concludes:
+                if isinstance(
+                    found[0].value, Word
+                ):  # the grounds of `L=1/3，所以收敛` may be left out, but not wrong
+                    grounds = (entry for entry in entries if isinstance(entry.value, Formula))
+                    found[0] = replace(found[0], provisos=tuple(grounds))
                 entries.clear()
             entries += found
             previous = len(found)
         require(len(entries) <= MAX_VALUES)
-        return Reading(tuple(_with_shared_labels(self._with_provisos(entries))), tuple(prose), tuple(loose))
+        entries = _with_shared_labels(self._with_provisos(entries), text)
+        return Reading(tuple(entries), tuple(prose), tuple(loose))
 
     def _with_provisos(self, entries: list[Entry]) -> list[Entry]:
         """The range of `y=2x，x>0` is a proviso, like that of `y=2x(x>0)`."""
@@ -216,9 +222,9 @@ def _folded(entries: list[Entry], n: int) -> list[Entry]:
     return kept
 
 
-def _with_shared_labels(entries: list[Entry]) -> list[Entry]:
-    """Hands out the labels of `甲和乙分别是…`."""
-    each = _EACH.match(entries[0].before) if len(entries) > 1 else None
+def _with_shared_labels(entries: list[Entry], text: str) -> list[Entry]:
+    """Hands out the labels of `甲和乙分别是…`. In English the 分别 comes last."""
+    each = _EACH.match(entries[0].before + text.rstrip("。")[-2:]) if len(entries) > 1 else None
     labels = re.split("[、和与及]", each[1]) if each else []
     if not each or len(labels) != len(entries) or any(entry.before for entry in entries[1:]):
         return entries

@@ -24,7 +24,7 @@ _LAYOUT = Rules(
     (rf"^[(\[<|](?=.*[{PROSE}])([^()\[\]<>|]*)[)\]>|]。?$", r"\1"),  # [12天]
     (r"[\s,]+(?=[=≈])", " "),  # a chain that goes on in the next line
     # `解出x：` announces a value, and is no ratio.
-    (rf"(?<=[{PROSE}])(?<![为是])( ?[A-Za-z]) ?:(?! ?[A-Za-z])", r"\1为"),
+    (rf"(?<=[{PROSE}])(?<![为是比])( ?[A-Za-z]) ?:(?! ?[A-Za-z])", r"\1为"),
     (r"(此时[^\n,;]{1,40})\n", r"\1;"),  # where a value is reached ends with its line
     (r"(?<=[=:为是]) ?[\n,][\s,]*", " "),
     (rf"(?<!\.)\.(?=\s*$|\s*\(|\s+[^\d\s]|[{PROSE}])", "。"),
@@ -64,9 +64,9 @@ _NAMES = Rules(
     (r"(?<![A-Za-z\\])([abST])n(?= ?=)", r"\1_n"),
     (rf"{_REMARK_START}n ?= ?1, ?2,(?: ?3,)? ?\.\.\.?。?\)?", ""),
     (rf"(_\{{?n\b.*?){_REMARK_START}n ?∈ ?N[*+^_{{}} ]*\)?。?$", r"\1"),  # a sequence's index
-    ("(充分|必要)[而但]不", r"\1不"),
+    ("(充分|必要)[而但]?[不非](?=充分|必要)", r"\1不"),
     (rf"(?<=[{PROSE}]) ?=", "为"),  # 面积=6
-    (rf"{_CLAUSE_START}[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
+    (rf"(?:{_CLAUSE_START}|(?<=[线圆]) ?)[A-Za-z]{_INDEX} ?:(?=[^,:]*=)", ""),  # l: y=2x
     (_CLAUSE_START + r"([A-Z]) ?:(?= ?-?\d)", r"\1="),
     (rf"(=[^=,;或且和、]*?[\d}})]) (?=[a-z]{_INDEX} ?=[^=]*(?:$|[ ,;或]))", r"\1,"),  # x=1 y=2
     # What an arbitrary constant ranges over says nothing of the value.
