@@ -75,7 +75,7 @@ def compare_values(reference: Value, answer: Value, question: QuestionCues) -> R
                     return Reason.UNEVALUATED
                 names = {"y" if name in ("f(x)", "g(x)") else name for name in (first.name, second.name)}
                 is_one_thing = (
-                    len({name for name in names if len(name) == 1 or "(" in name or "_" in name}) <= 1
+                    len({name for name in names if len(name) == 1 or re.search("[(_∃∀]", name)}) <= 1
                 )
                 return Reason.EQUAL if is_one_thing else Reason.WRONG_LABEL
     return Reason.DIFFERENT_VALUE

@@ -8,6 +8,7 @@ from gscore_mathparse.compare.evaluate import UndefinedError
 from gscore_mathparse.compare.hedging import hedges
 from gscore_mathparse.compare.labels import with_stated_label
 from gscore_mathparse.compare.matching import match_entries
+from gscore_mathparse.compare.swaps import has_swapped_labels
 from gscore_mathparse.compare.verdicts import says_in_a_sentence
 from gscore_mathparse.judgement import Reason
 from gscore_mathparse.limits import MAX_CHARS, TooComplexError, require
@@ -21,7 +22,9 @@ from gscore_mathparse.parse.wording import numbered_parts
 _BASE = re.compile(r"^(\d+)_(?:\d|\{\d+\})$")
 _LEAD_IN = re.compile(r"^(?:所以|因此|答:?)|^(?!.*(?:可能|也许))[^不非没或]{0,12}[是为]|[。,;]")
 # These make another thing of the words that follow.
-_DENIAL = re.compile("(?:[不非没][是有]?|ｎｏｔ|等腰)(?:一个|ａｎ?|ｔｈｅ)?$")
+_DENIAL = re.compile("(?:[不非没][是有如]?|ｎｏｔ|等腰|比)(?:一个|ａｎ?|ｔｈｅ)?$")
+# `甲的成绩较稳定` says what `甲更稳定` says, and `不公平` what `游戏不公平` says.
+_PADDING = re.compile("(?<=[甲乙丙丁])的[一-鿿]{2}(?=[更较])|比较|[更较]|^(?:游戏|方程|函数|级数|图[象像])")
 # One case alone, which is neither rejected nor followed by another value for the letter
 _CONDITION = re.compile(
     r"[ ,]*当 ?(?P<condition>(?P<name>\w) ?[=<>≤≥∈][^时]*)时"
@@ -64,7 +67,7 @@ def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason
     compare = partial(_compare_texts, question=question)
     if reason := compare_choices(reference, answer, question, compare):
         return reason
-    if condition := _asked_condition(answer, question):
+    if (condition := _asked_condition(answer, question)) and not _asked_condition(reference, question):
         reason = compare(reference, condition)
     return reason if reason and reason != Reason.MISSING_VALUE else compare(reference, answer)
 
@@ -96,6 +99,8 @@ def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
     reason = match_entries(reference.entries, with_stated_label(answer, reference), reader.question)
     if not reason.accepted:
         return reason
+    if has_swapped_labels(reference.entries, answer.entries, reader.question):
+        return Reason.WRONG_LABEL
     said = "".join((*answer.prose, *(entry.words for entry in answer.entries)))
     said = compact(said)
     if not all(_affirms(said, _LEAD_IN.sub("", clause)) for clause in reference.prose):
@@ -104,4 +109,5 @@ def _compare(reference: Reading, answer: Reading, reader: Reader) -> Reason:
 
 
 def _affirms(text: str, words: str) -> bool:
+    text, words = _PADDING.sub("", text), _PADDING.sub("", words)
     return not words or any(not _DENIAL.search(before) for before in text.split(words)[:-1])

@@ -1,6 +1,7 @@
 """The words that say what a value is: 极大值, 下降, 甲班."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gscore_mathparse.compare.names import letter_and_index
@@ -17,7 +18,7 @@ _FILLER = re.compile(
 # `有2个极值点` answers only a question that counts something.
 _THINGS = re.compile(f"(?!.?.?单位)[{PROSE}]{{2}}")
 _COUNTS = re.compile("(?<![一这])个|[几有共]|多少|数[量目]")
-_TELLING_NAME = re.compile(rf"max|min|[{PROSE}∩∪]|^[ED]\(?[XYZξη]\)?$")
+_TELLING_NAME = re.compile(rf"max|min|[{PROSE}]|^[ED]\(?[XYZξη]\)?$")
 _DENIED = re.compile("(?:不是?|非)(?:相互)?([一-鿿]{2})")
 _FAMILY = re.compile(r"[A-Z](?=\()")
 _COMPARISON = re.compile("比|^[多少]")
@@ -26,6 +27,11 @@ _COMPARISON = re.compile("比|^[多少]")
 def words_of(entry: Entry) -> str:
     name = entry.value.name if isinstance(entry.value, Formula) else ""
     return f"{entry.before}{name * bool(_TELLING_NAME.search(name))}□{entry.after}"
+
+
+def own_pieces(labels: Sequence[set[str]]) -> list[set[str]]:
+    """Of each label's pieces, those that no other has."""
+    return [each.difference(*labels[:n], *labels[n + 1 :]) for n, each in enumerate(labels)]
 
 
 def conflict(first: Entry, second: Entry) -> bool:

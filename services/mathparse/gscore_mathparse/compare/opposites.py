@@ -82,6 +82,8 @@ _QUANTITIES = (
     "首项 公差 公比",
     "离心率 (?<!半)焦距 (?:[长短实虚]半|半[长短实虚])轴长? [长实]轴长? [短虚]轴长?",
     "斜率 截距 倾斜角",
+    "(?:横|x轴上?的?)截距 (?:纵|y轴上?的?)截距",
+    "半弦长 弦长 弦心距 弧长",
     "实部 虚部 辐角",
     "公[因约]数 公倍数",
     "散度 旋度 梯度",
@@ -111,6 +113,10 @@ OPPOSITES = (
     _opposites(Need.ALWAYS, accepted="接受|(?:不能?|无法)拒绝", rejected="拒绝(?!域)"),
     _opposites(Need.ALWAYS, independent="独立", exclusive="互斥|互不相容", complementary="对立"),
     _opposites(Need.NEVER, parallel="平行(?!四|于)|∥|parallel", perpendicular="垂直(?![渐于平])|⊥|perp"),
+    _opposites(Need.NEVER, related="有关|相关", unrelated="无关"),
+    _opposites(Need.NEVER, stable="(?<!ｕｎ)ｓｔａｂｌｅ", unstable="ｕｎｓｔａｂｌｅ"),
+    _opposites(Need.NEVER, inner="内角|ｉｎｔｅｒｉｏｒ", outer="外角|ｅｘｔｅｒｉｏｒ"),
+    _opposites(Need.NEVER, same_day="当[天日]", next_day="[次翌]日"),
     _opposites(Need.ALWAYS, early="提前|早了?□", late="推迟|延[迟后]|[晚迟]了?□"),
     _opposites(Need.NEVER, morning="上午|早上|凌晨", afternoon="下午|晚上"),
     _opposites(Need.AS_ASKED, ago="□[以之]?前", later="□[以之]?后"),
@@ -127,7 +133,7 @@ OPPOSITES = (
         mode="众数|ｍｏｄｅ(?!ｌ)",
         spread="极差",
     ),
-    _opposites(Need.NEVER, intersection="交集|∩", union="并集|∪"),
+    _opposites(Need.NEVER, intersection="交集", union="并集"),
     _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
     *(
         _opposites(
@@ -158,7 +164,7 @@ OPPOSITES = (
         at_most=r"(?:不(?:[大多高]于|超过)|小于或?等于)□",
         other=r"除了?□|□[以之]外",
         derived=r"□的(?:倒数|相反数|倍数|整数倍|[平立]方|算术|一半|绝对值|[约因]数|余角|补角)",
-        denied=r"□.{0,3}不[够完能了行]",
+        denied=r"□.{0,3}不[够完能了行]|没有□",
         every=r"□或?(?:等等|之一)",
     ),
 )

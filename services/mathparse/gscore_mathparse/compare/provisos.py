@@ -14,7 +14,18 @@ from gscore_mathparse.compare.structure import with_merged_regions
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Region
 from gscore_mathparse.parse.cues import QuestionCues
 from gscore_mathparse.parse.latex import compact
-from gscore_mathparse.parse.tree import Node, Symbol, apply, minus, number, substituted, variables, walk
+from gscore_mathparse.parse.tree import (
+    CALL,
+    Apply,
+    Node,
+    Symbol,
+    apply,
+    minus,
+    number,
+    substituted,
+    variables,
+    walk,
+)
 
 _GRID = tuple(number(Fraction(n, 7)) for n in (-701, -73, -23, -9, -3, 2, 10, 25, 75, 703))
 _NUDGES = tuple(number(Fraction(n, 1024)) for n in (-1, 0, 1))
@@ -106,6 +117,13 @@ def _ranges(provisos: Sequence[Entry]) -> dict[str, Node]:
 
 def _same_places(reference: Entry, answer: Entry) -> bool:
     """False if the answer gives a letter a value that the reference, which gives it one, does not."""
+    match reference.condition, answer.value:
+        case Formula(place), Formula(sides=(Apply(function, (argument, *more)), *_)) if (
+            function == "f" + CALL
+        ):
+            given_place = apply("()", argument, *more) if more else argument
+            if not variables(given_place, place) and not identical(place, given_place):  # f(2) for x=-2
+                return False
     expected = _places(reference)
     for given in _places(answer):
         trees = [value.tree for value in expected if value.name == given.name and "±" not in repr(value.tree)]

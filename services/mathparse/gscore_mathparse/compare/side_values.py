@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gscore_mathparse.compare.labels import is_unasked_difference, is_unasked_label
+from gscore_mathparse.compare.labels import is_unasked_difference, is_unasked_label, own_pieces
 from gscore_mathparse.compare.quantities import may_measure
 from gscore_mathparse.compare.structure import variable_of
 from gscore_mathparse.parse.answers import Entry, Formula, Inequality, Link, Region, Word
@@ -117,8 +117,7 @@ def _in_the_words_of_the_ask(entries: list[Entry], question: QuestionCues) -> li
 
     A later part may correct it, so each must be about something else that the question speaks of.
     """
-    pieces = [set(_PIECE.findall(f"{entry.before}□{entry.after}")) for entry in entries]
-    own = [each.difference(*pieces[:n], *pieces[n + 1 :]) for n, each in enumerate(pieces)]
+    own = own_pieces([set(_PIECE.findall(f"{entry.before}□{entry.after}")) for entry in entries])
     asked = [n for n, each in enumerate(own) if any(piece in question.ask for piece in each)]
     if len(asked) == 1 and all(any(piece in question.text for piece in each) for each in own[asked[0] + 1 :]):
         return [entries[asked[0]]]

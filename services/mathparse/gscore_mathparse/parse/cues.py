@@ -146,6 +146,10 @@ class QuestionCues:
         """False only where the question plainly asks for something else."""
         return bool(_FACTORS.search(self.text)) or not (self.is_english or _OTHER_TASK.search(self.text))
 
+    def has_variable(self, letter: str) -> bool:
+        """True of the t of `时间t的范围`, which is then no tonne."""
+        return bool(re.search(rf"(?<=[一-鿿])(?<![少几用以是为]) ?{letter} ?(?=[一-鿿(])", self.text))
+
     def sign_of(self, letter: str) -> int:
         """1 or -1 if the question fixes the letter's sign, else 0."""
         text, name = compact(self.text), re.escape(letter)

@@ -54,7 +54,7 @@ _BEFORE_COMMANDS = Rules(
     (r"</?(?:b|strong|u|br|p|answer|eoa|eoe)\s?/?>|&nbsp;|[\u2600-\u27bf\U0001f300-\U0001faff]", " "),
     (r"\{([^{}]*)\\over(?![a-z])([^{}]*)\}", r"\\frac{\1}{\2}"),
     (r"(?<=\d) ?\*{5,} ?(?=\d)", "..."),  # a remainder's dots, typed as middle dots
-    (r"(?<=[a-z\d)])\*\*(?=[\dA-Za-z]|\((?![^()]*[一-鿿=]))", "^"),  # x**2, but not the end of bold
+    (r"(?<=[a-z\d)])(?<!\(\w\))\*\*(?=[\dA-Za-z]|\((?![^()]*[一-鿿=]))", "^"),  # x**2, but not bold
     (r"\*\*|__|^[#>]+ ", ""),
     (rf"(?:\\left\s*)?(?:\\\{{\s*)?\\begin{_ENVIRONMENT}(?:\{{[lcr|]+\}})?|\\end{_ENVIRONMENT}", " "),
     (r"\\\\(?![A-Za-z]{3})(?:\[\d+pt\])?", "\n"),

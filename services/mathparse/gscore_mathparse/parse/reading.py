@@ -61,7 +61,8 @@ class Reader:
         """Takes normalised texts."""
         texts = f"{reference},{answer}"
         units = (unit_at(texts, match.end()) for match in re.finditer(r"\d(?= ?(?:[一-鿿]|[a-z]{2}))", texts))
-        letters_are_units = bool(re.search(r"[\d}π] ?\(?[mgsthL]", texts)) and any(
+        letters = re.findall(r"[\d}π] ?\(?([mgsthL])", texts)
+        letters_are_units = not all(map(question.has_variable, letters)) and any(
             unit.is_measure
             for unit in (*(u for u, _ in filter(None, units)), *question.asked_units, *question.given_units)
             if len(unit.name) > 1 or not unit.name.isascii()
