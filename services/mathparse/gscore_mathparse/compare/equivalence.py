@@ -69,7 +69,9 @@ def _compare_part(reference: str, answer: str, question: QuestionCues) -> Reason
         return reason
     if (condition := _asked_condition(answer, question)) and not _asked_condition(reference, question):
         reason = compare(reference, condition)
-    return reason if reason and reason != Reason.MISSING_VALUE else compare(reference, answer)
+        if reason != Reason.MISSING_VALUE:
+            return reason
+    return compare(reference, answer)
 
 
 def _asked_condition(answer: str, question: QuestionCues) -> str:

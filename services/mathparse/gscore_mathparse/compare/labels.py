@@ -108,9 +108,8 @@ def with_stated_label(answer: Reading, reference: Reading) -> tuple[Entry, ...]:
     """The answer's values. A lone one takes on a label that it needs from a clause such as `方向向左`."""
     if not (answer.prose and len(answer.entries) == len(reference.entries) == 1):
         return answer.entries
-    needed = [
-        group for group in OPPOSITES if group.need == Need.ALWAYS and group.of(words_of(*reference.entries))
-    ]
+    ours = words_of(*reference.entries)
+    needed = [group for group in OPPOSITES if group.need == Need.ALWAYS and group.of(ours)]
     said = [each for each in answer.prose if "不" not in each and any(group.of(each) for group in needed)]
     return tuple(replace(entry, after=" ".join([entry.after, *said]).strip()) for entry in answer.entries)
 

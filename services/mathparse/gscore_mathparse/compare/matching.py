@@ -69,7 +69,7 @@ def _of_one_kind(
     if len(answer) < len(reference) and any(isinstance(entry.value, Region) for entry in reference):
         answer = [part for entry in answer for part in _with_provisos_apart(entry, Region)]
     elif len(answer) == 1 and _is_extreme_and_place(reference, question):
-        answer = _with_provisos_apart(answer[0], Formula)
+        answer = _with_place_apart(answer[0])
     if Piecewise in kinds:
         return as_one_function(reference), as_one_function(answer)
     if Inequality not in kinds or [entry.value for entry in reference] == [entry.value for entry in answer]:
@@ -80,13 +80,15 @@ def _of_one_kind(
     ]
 
 
+def _with_place_apart(extreme: Entry) -> list[Entry]:
+    """The `x=3` of `当x=3时取5` or `5，此时x=3` as a value of its own."""
+    if not isinstance(extreme.condition, Formula):
+        return _with_provisos_apart(extreme, Formula)
+    label = extreme.before.partition("时")[2]
+    return [Entry(extreme.condition), replace(extreme, condition=None, before=label)]
+
+
 def _with_provisos_apart(entry: Entry, kind: type[Region | Formula]) -> list[Entry]:
-    """The `x=3` of `5，此时x=3` or `当x=3时取5` as a value of its own."""
-    if kind is Formula and isinstance(entry.condition, Formula):
-        return [
-            Entry(entry.condition),
-            replace(entry, condition=None, before=entry.before.partition("时")[2]),
-        ]
     apart = [proviso for proviso in entry.provisos if isinstance(proviso.value, kind)]
     return [replace(entry, provisos=()), *apart] if apart else [entry]
 

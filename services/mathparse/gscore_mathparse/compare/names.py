@@ -113,17 +113,9 @@ def names_agree(reference: Formula, answer: Formula, question: QuestionCues) -> 
         (our_order, ours), (their_order, theirs) = _derivative(reference.name), _derivative(answer.name)
         return our_order == their_order and len({ours, theirs} - {""}) <= 1
     if all(_SEGMENT.fullmatch(side.name) for side in (reference, answer)):
-        ours, theirs = reference.name.strip("|"), answer.name.strip("|")
-        is_directed = "|" not in reference.name + answer.name and (
-            is_op(reference.tree, "()", "matrix")
-            or re.search("向量|ｖｅｃｔｏｒ|vec|arrow", question.raw + question.text)
-        )
-        return ours == theirs or (ours == theirs[::-1] and not is_directed)
+        return _same_segment(reference, answer, question)
     if all(_ANGLE.fullmatch(side.name) for side in (reference, answer)):
-        ours, theirs = reference.name[1:], answer.name[1:]
-        return ours[len(ours) // 2] == theirs[len(theirs) // 2] and (
-            len(ours) != len(theirs) or ours == theirs[::-1]
-        )
+        return _same_angle(reference.name[1:], answer.name[1:])
     if kinds == {Kind.VARIABLE}:
         (ours, our_index), (theirs, their_index) = (
             letter_and_index(reference.name),
@@ -138,6 +130,21 @@ def names_agree(reference: Formula, answer: Formula, question: QuestionCues) -> 
         are_alike = len({bool(re.search("[=<>≤≥]", each[2])) for each in (ours_called, theirs_called)}) == 1
         return is_one_function and (ours_called[2] == theirs_called[2] or not are_alike)
     return True
+
+
+def _same_segment(reference: Formula, answer: Formula, question: QuestionCues) -> bool:
+    """`AB` is `BA` as a length, but not as a vector or a product of matrices."""
+    ours, theirs = reference.name.strip("|"), answer.name.strip("|")
+    is_directed = "|" not in reference.name + answer.name and (
+        is_op(reference.tree, "()", "matrix") or question.mentions_vectors
+    )
+    return ours == theirs or (ours == theirs[::-1] and not is_directed)
+
+
+def _same_angle(ours: str, theirs: str) -> bool:
+    """`∠BAC` is also `∠A` and `∠CAB`."""
+    has_same_vertex = ours[len(ours) // 2] == theirs[len(theirs) // 2]
+    return has_same_vertex and (len(ours) != len(theirs) or ours == theirs[::-1])
 
 
 def _derivative(name: str) -> tuple[int, str]:

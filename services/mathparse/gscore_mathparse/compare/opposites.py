@@ -42,7 +42,8 @@ class Opposites:
         return list(dict.fromkeys(str(match.lastgroup) for match in self.pattern.finditer(words)))
 
 
-def _opposites(need: Need, **labels: str) -> Opposites:
+def _opposites(need: Need, *unnamed: str, **named: str) -> Opposites:
+    labels = {f"label{n}": pattern for n, pattern in enumerate(unnamed)} | named
     return Opposites(need, re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in labels.items())))
 
 
@@ -73,7 +74,6 @@ REMAINDER = _opposites(
     quotient="(?:商|ｑｕｏｔｉｅｎｔ) ?[为是:]?□",
     remainder="(?:余数?|ｒｅｍａｉｎｄｅｒ) ?[为是:]?□",
 )
-_COMPASS = {"east": "东", "south": "南", "west": "西", "north": "北"}
 _MONTHS = "ｊａｎ ｆｅｂ ｍａｒｃｈ ａｐｒ ｍａｙ ｊｕｎｅ ｊｕｌｙ ａｕｇ ｓｅｐｔ ｏｃｔｏ ｎｏｖ ｄｅｃｅ"
 # The quantities of one topic, which an answer may mix up
 _QUANTITIES = (
@@ -95,7 +95,7 @@ OPPOSITES = (
     TREND,
     REMAINDER,
     EXTREME,
-    _opposites(Need.NEVER, **{f"month{n}": name for n, name in enumerate(_MONTHS.split())}),
+    _opposites(Need.NEVER, *_MONTHS.split()),
     _opposites(Need.NEVER, place="极[大小]?值点", local="极[大小](?!值点)", overall="最[大小]"),
     _opposites(Need.ALWAYS, gain="盈利?|赚|获利", loss="亏|赔(?!偿)"),
     _opposites(
@@ -105,9 +105,7 @@ OPPOSITES = (
         up="[向往]上|上移",
         down="[向往]下|下移",
     ),
-    _opposites(
-        Need.ALWAYS, **{name: f"[向往偏以正]{point}|{point}[边面侧方]" for name, point in _COMPASS.items()}
-    ),
+    _opposites(Need.ALWAYS, *(f"[向往偏以正]{point}|{point}[边面侧方]" for point in "东南西北")),
     _opposites(Need.ALWAYS, clockwise="顺时针", anticlockwise="逆时针"),
     _opposites(Need.ALWAYS, removable="可去", jump="跳跃", infinite=r"无穷\W?间断", oscillating="[振震]荡"),
     _opposites(Need.ALWAYS, accepted="接受|(?:不能?|无法)拒绝", rejected="拒绝(?!域)"),
@@ -135,12 +133,7 @@ OPPOSITES = (
     ),
     _opposites(Need.NEVER, intersection="交集", union="并集"),
     _opposites(Need.AS_ASKED, domain="定义域", image="值域"),
-    *(
-        _opposites(
-            Need.AS_ASKED, **{f"noun{n}": noun + _IS_THE_VALUE for n, noun in enumerate(nouns.split())}
-        )
-        for nouns in _QUANTITIES
-    ),
+    *(_opposites(Need.AS_ASKED, *(noun + _IS_THE_VALUE for noun in nouns.split())) for nouns in _QUANTITIES),
     _opposites(
         Need.AS_ASKED,
         left="剩[下余有]?□",
@@ -154,8 +147,8 @@ OPPOSITES = (
         convex="凸|ｃｏｎｃａｖｅ ?ｄｏｗｎ",
         inflection="拐点|ｉｎｆｌｅｃｔ",
     ),
-    _opposites(Need.NEVER, **{f"party{n}": _FIRST_PARTY.format(party) for n, party in enumerate("甲乙丙丁")}),
-    _opposites(Need.NEVER, **{plan: f"□时[^A-D]{{0,4}}{plan}(?![A-Za-z])" for plan in "ABCD"}),
+    _opposites(Need.NEVER, *map(_FIRST_PARTY.format, "甲乙丙丁")),
+    _opposites(Need.NEVER, *(f"□时[^A-D]{{0,4}}{plan}(?![A-Za-z])" for plan in "ABCD")),
     _opposites(
         Need.BOTH_WAYS,
         above=r"(?<!不)(?:大于|超过|多于|高于)□|不止□|□(?:以上|多(?![少余])|余$)",

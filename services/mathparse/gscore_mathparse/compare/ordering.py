@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from gscore_mathparse.compare.labels import subject, words_of
+from gscore_mathparse.compare.labels import own_pieces, subject, words_of
 from gscore_mathparse.compare.names import place_in, plain_name, without_grouping
 from gscore_mathparse.compare.opposites import OPPOSITES, REMAINDER
 from gscore_mathparse.compare.structure import Solution, is_system, variable_of
@@ -52,7 +52,7 @@ def _with_usual_meaning(entry: Entry, question: QuestionCues) -> Entry:
 
 
 def _by_name(expected: Solution, given: Solution) -> Solution:
-    """Each value where the reference has its name, and the others as they stand. Empty if none moves."""
+    """Each value where the reference has its name, and the rest as they stand. Empty if no help."""
     ours, theirs = ([plain_name(entry) for entry in side] for side in (expected, given))
     shared = {name for name in ours if name and ours.count(name) == theirs.count(name) == 1}
     others = (entry for entry, name in zip(given, theirs, strict=True) if name not in shared)
@@ -63,12 +63,14 @@ def _by_name(expected: Solution, given: Solution) -> Solution:
 def _ranks_as_named(entries: Solution, question: QuestionCues) -> list[int] | None:
     """The order in which the question asks for the values, by their names or by labels that it knows."""
     ask = without_grouping(question.ask)
-    places = [[place_in(ask, plain_name(entry)) for entry in entries]]
-    for group in OPPOSITES:
-        labels = [group.of(words_of(entry)) for entry in entries]
-        if all(labels) and set(labels) <= set(asked := group.asked(question)):
-            places.append(list(map(asked.index, labels)))
-    return _first_ranking(places)
+    if ranks := _first_ranking([[place_in(ask, plain_name(entry)) for entry in entries]]):
+        return ranks
+    words = list(map(words_of, entries))
+    return _first_ranking(
+        list(map(asked.index, labels))
+        for group in OPPOSITES
+        if all(labels := list(map(group.of, words))) and set(labels) <= set(asked := group.asked(question))
+    )
 
 
 def _has_one_misplaced_label(expected: Solution, given: Solution, question: QuestionCues) -> bool:
@@ -85,7 +87,7 @@ def _ranks(entries: Solution, texts: Sequence[str]) -> list[int] | None:
     subjects = [
         re.sub("|".join(_PARENTS), lambda match: _PARENTS[match[0]], subject(entry)) for entry in entries
     ]
-    marks = [_own_pieces(own, " ".join(subjects[:n] + subjects[n + 1 :])) for n, own in enumerate(subjects)]
+    marks = own_pieces(list(map(_pieces, subjects)))
     return _first_ranking([_position(pieces, text) for pieces in marks] for text in texts)
 
 
@@ -96,11 +98,10 @@ def _first_ranking(places: Iterable[list[int]]) -> list[int] | None:
     return None
 
 
-def _own_pieces(label: str, others: str) -> set[str]:
-    pieces = {
+def _pieces(label: str) -> set[str]:
+    return {
         word[start : start + size] for word in label.split() for start in range(len(word)) for size in (1, 2)
     }
-    return {piece for piece in pieces if piece not in others}
 
 
 def _position(pieces: set[str], text: str) -> int:

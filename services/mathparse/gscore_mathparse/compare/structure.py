@@ -10,13 +10,13 @@ from gscore_mathparse.compare.opposites import TREND
 from gscore_mathparse.compare.regions import is_empty
 from gscore_mathparse.parse.answers import Entry, Formula, Link, Region
 from gscore_mathparse.parse.cues import QuestionCues
+from gscore_mathparse.parse.numerals import in_digits
 from gscore_mathparse.parse.statements import as_region
 from gscore_mathparse.parse.tree import Symbol, apply, branch, is_op
 
 Solution = list[Entry]
 
 _REPEATED = re.compile(r"([2-9二两三四]) ?重|(?:重数[为是]?|ｍｕｌｔｉｐｌｉｃｉｔｙ) ?([1-9])")
-_DIGITS = str.maketrans("二两三四", "2234")
 
 
 def solutions(entries: Sequence[Entry], question: QuestionCues) -> list[Solution]:
@@ -67,7 +67,7 @@ def is_system(solution: Solution, question: QuestionCues) -> bool:
 def multiplicity(solution: Solution) -> int:
     """The 2 of `1（二重）`."""
     match = _REPEATED.search(" ".join((solution[0].words, *solution[0].remarks)))
-    return int(next(filter(None, match.groups())).translate(_DIGITS)) if match else 1
+    return int(in_digits(match[1] or match[2])) if match else 1
 
 
 def _with_named_sets_whole(entries: Sequence[Entry]) -> Sequence[Entry]:

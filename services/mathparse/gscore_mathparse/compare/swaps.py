@@ -20,7 +20,8 @@ def has_swapped_labels(reference: Sequence[Entry], answer: Sequence[Entry], ques
         return False
     fits = []
     for entry in answer:
-        if claimed := {n for n, own in enumerate(marks) if own & _pieces(entry)}:
+        pieces = _pieces(entry)
+        if claimed := {n for n, own in enumerate(marks) if own & pieces}:
             equal = {n for n, ours in enumerate(reference) if marks[n] and _is_equal(ours, entry, question)}
             if equal:
                 fits.append(bool(claimed & equal))

@@ -185,6 +185,11 @@ class QuestionCues:
         return bool(_CALCULUS.search(self.text))
 
     @property
+    def mentions_vectors(self) -> bool:
+        """The arrow of `\\vec{AB}` is only in the raw text."""
+        return bool(re.search("向量|ｖｅｃｔｏｒ|vec|arrow", self.raw + self.text))
+
+    @property
     def is_about_a_distribution(self) -> bool:
         return bool(re.search("分布|服从|ｄｉｓｔｒｉｂｕｔ", self.ask))
 

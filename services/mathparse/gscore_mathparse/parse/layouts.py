@@ -71,10 +71,9 @@ def _environment(match: re.Match[str]) -> str:
         return left + "\\begin{cases}" + match["body"] + "\\end{cases}"
     if name == "aligned" or re.search(_RELATION, match["body"]):
         return match[0]
-    if distribution := _distribution([row.split("&") for row in rows]):
-        return distribution
+    cells = [row.split("&") for row in rows]
     # A determinant is not read, but its cells stay apart.
-    return left + _matrix([row.split("&") for row in rows], "vmatrix" if name[0] in "vV" else "matrix")
+    return _distribution(cells) or left + _matrix(cells, "vmatrix" if name[0] in "vV" else "matrix")
 
 
 def _table(match: re.Match[str]) -> str:

@@ -129,9 +129,13 @@ def _with_words(entries: list[Entry], clause: str) -> list[Entry]:
         values = [
             entry for entry in entries if entry.source not in compact(before) and not entry.source.isalpha()
         ]
-        verdict = Entry(
-            Word(str(word.lastgroup)), source=word[0], before=before, after="" if values else after
-        )
         case = entries[0].value if entries and f"{entries[0].source}时" in compact(before) else None
-        return [replace(verdict, condition=None if isinstance(case, Text) else case), *values]
+        verdict = Entry(
+            Word(str(word.lastgroup)),
+            source=word[0],
+            before=before,
+            after="" if values else after,
+            condition=None if isinstance(case, Text) else case,
+        )
+        return [verdict, *values]
     return entries

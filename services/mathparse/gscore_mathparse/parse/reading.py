@@ -34,7 +34,7 @@ _FLOAT = re.compile(r"-?(?:\d(?:\.\d+)?e(?:[-+]\d\d+|\d+)|(?:1|\d\.\d+)e[-+]\d)"
 _BARE_NAME = re.compile(r"[∠△]?(?:[A-Z]{1,5}|[a-zα-ω])(?:_\w+|_\{\w+\})?'*(?:\([a-z]\))?")
 _COPULA = re.compile(r"(?:[为是得:]|等于)[约:]? ?$")
 _DESCRIBES = re.compile(r"[的时处号]|(?:不?相等的|不同的)?实?数?[解根]")
-_RELATION = re.compile("[=<>≤≥≠∈]|^[此这]时")
+_PROVISO = re.compile("[=<>≤≥≠∈]|^[此这]时")
 _RANGE_WORDS = re.compile(r"(?:函数|自变量|[a-z其的为是:当时 ]|定义域|取值范围|收敛域|满足|ｆｏｒ|ｗｉｔｈ)*")
 # `in 7 days`
 _DURING = re.compile("(?<![ａ-ｚ])(?:ｉｎ|ｆｏｒ|ａｆｔｅｒ|ｏｖｅｒ|ｄｕｒｉｎｇ|ｅｖｅｒｙ)$")
@@ -111,9 +111,8 @@ class Reader:
             elif _is_rejected(clause, found):
                 found = []
             elif clause.concludes:
-                if isinstance(
-                    found[0].value, Word
-                ):  # the grounds of `L=1/3，所以收敛` may be left out, but not wrong
+                # The grounds of `L=1/3，所以收敛` may be left out, but not wrong.
+                if isinstance(found[0].value, Word):
                     grounds = (entry for entry in entries if isinstance(entry.value, Formula))
                     found[0] = replace(found[0], provisos=tuple(grounds))
                 entries.clear()
@@ -129,7 +128,7 @@ class Reader:
         for entry in entries:
             clauses = (clause for remark in entry.remarks for clause in split_clauses(in_symbols(remark)))
             found = (
-                each for clause in clauses if _RELATION.search(clause.text) for each in self._entries(clause)
+                each for clause in clauses if _PROVISO.search(clause.text) for each in self._entries(clause)
             )
             provisos = tuple(islice(found, MAX_VALUES))
             if kept and (limit := _as_range_of(kept[-1], entry)):

@@ -44,7 +44,7 @@ _LONG_CALL_SECONDS = 60.0
 
 class Asker:
     """`prompts` is by position. A call keeps its place among those in flight until `keep` has returned,
-    so a crash can lose no more replies than the concurrency. A shared one runs until it is stopped."""
+    so a crash can lose no more replies than the concurrency."""
 
     def __init__(
         self,
@@ -54,10 +54,7 @@ class Asker:
         keep: Callable[[int, Reply], Awaitable[None]],
         progress: Tracker,
         give_up: Callable[[int, Failure], None],
-        *,
-        is_shared: bool = False,
     ) -> None:
-        self._is_shared = is_shared
         self._model = model
         self._provider = model.provider_name
         self._client = client
@@ -86,11 +83,11 @@ class Asker:
         self._backlog.add(position)
         self._added.set()
 
-    async def run(self) -> None:
+    async def run(self, *, until_stopped: bool = False) -> None:
         """After a stop it still waits for the calls in flight, which are being paid for."""
         added = asyncio.create_task(self._added.wait())
         try:
-            while self._calls or ((self._backlog or self._is_shared) and not self.stopped):
+            while self._calls or ((self._backlog or until_stopped) and not self.stopped):
                 wait = self._start_calls()
                 ended, _ = await asyncio.wait(
                     {added, *self._calls},

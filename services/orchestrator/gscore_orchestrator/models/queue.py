@@ -72,11 +72,9 @@ class ModelQueue:
 
         unwatched = Tracker(ModelProgress(model=self._model.name, total=0), lambda progress: None)
         async with open_client(self._model) as client:
-            asker = self._asker = Asker(
-                self._model, client, self._prompts, keep, unwatched, give_up, is_shared=True
-            )
+            asker = self._asker = Asker(self._model, client, self._prompts, keep, unwatched, give_up)
             try:
-                await asker.run()
+                await asker.run(until_stopped=True)
             finally:
                 self._asker = None
         return asker
